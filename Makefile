@@ -1,0 +1,103 @@
+# make          builds build/bin/t3e and build/bin/t3ecc, and installs nothing
+# make run      builds, plays a tour, and stays at the console
+# make test     builds and runs the tests; ONLY=WORD picks the test files whose names hold WORD
+# The last two first install what is missing, with apt.
+
+VERSION := 1.0.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+
+PACKAGES := libuv glib-2.0 jansson zlib
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lreadline -lcsv -lm -ldl
+WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes
+# Fibers switch by longjmp, which _FORTIFY_SOURCE forbids. Results must not depend on fused arithmetic.
+SOURCE_FLAGS := -std=gnu11 -I. -D_GNU_SOURCE -U_FORTIFY_SOURCE -DT3E_VERSION='"$(VERSION)"' -ffp-contract=off \
+    $(LIBRARY_FLAGS) $(WARNINGS)
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+
+EMULATOR := $(filter-out shell/main.c shell/t3ecc/% shell/programs/% kernel/crt/%,$(call sources,pe torus ipc kernel shell))
+COMPILER := $(call sources,shell/t3ecc) shell/paths.c
+HEADERS := $(shell find ipc kernel -path '*/include/*.h')
+PROGRAMS := $(patsubst shell/%.c,$(BUILD)/lib/t3e/%,$(call sources,shell/programs))
+DATA := $(patsubst kernel/%,$(BUILD)/share/t3e/%,$(wildcard kernel/machines/*)) \
+    $(patsubst shell/%,$(BUILD)/share/t3e/%,$(wildcard shell/workloads/*))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*$(ONLY)*.c))
+TOOLCHAIN := $(BUILD)/bin/t3ecc $(BUILD)/lib/t3e/crt.o $(BUILD)/lib/t3e/libt3e.so $(BUILD)/include/t3e/.copied
+
+.PHONY: all run test unit-tests source-flags clean
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/bin/t3e $(TOOLCHAIN) $(PROGRAMS) $(DATA)
+
+run:
+	@.ci/packages build
+	@$(MAKE) -s -j$$(nproc) all
+	@$(BUILD)/bin/t3e --echo --interactive -f docs/examples/tour.t3e
+
+test:
+	@.ci/packages build test
+	@$(MAKE) -s -j$$(nproc) all unit-tests
+	@tests/run $(BUILD) $(ONLY)
+
+unit-tests: $(UNIT_TESTS)
+
+source-flags:
+	@echo $(SOURCE_FLAGS)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(SOURCE_FLAGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+# Every object is linked, since nothing but a table refers to most of them.
+$(BUILD)/bin/t3e: $(call objects,shell/main.c $(EMULATOR))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic $^ $(LIBRARIES) -o $@
+
+$(BUILD)/tests/unit/%: $(call objects,tests/unit/%.c $(EMULATOR))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -lutil -o $@
+
+$(BUILD)/bin/t3ecc: $(call objects,$(COMPILER))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(BUILD)/lib/t3e/crt.o: kernel/crt/crt.c pe/loader/abi.h
+	@mkdir -p $(@D)
+	$(CC) -I. $(WARNINGS) -O2 -fPIC -c $< -o $@
+
+# A name for each call that the emulator has, so that a missing one fails at link time.
+$(BUILD)/obj/calls.c: $(BUILD)/bin/t3e
+	nm -D --defined-only $< | awk '$$2 ~ /[TW]/ && $$3 !~ /^(t3e_libc_|_start|_init|_fini|main$$|__)/ { \
+	    print "void " $$3 "(void) {}"; \
+	    if ($$3 ~ /^MPI_/) print "void P" $$3 "(void) {}"; \
+	    if ($$3 ~ /^shmem_/) print "void p" $$3 "(void) {}" }' > $@.new
+	cmp -s $@.new $@ || cp $@.new $@
+
+$(BUILD)/lib/t3e/libt3e.so: kernel/crt/alone.c $(BUILD)/obj/calls.c
+	@mkdir -p $(@D)
+	$(CC) -D_GNU_SOURCE $(WARNINGS) -fPIC -shared -Wl,-soname,libt3e.so $^ -ldl -o $@
+
+$(BUILD)/include/t3e/.copied: $(HEADERS)
+	@mkdir -p $(@D)
+	cp -R $(addsuffix /.,$(shell find ipc kernel -type d -name include)) $(@D)
+	touch $@
+
+$(BUILD)/lib/t3e/programs/%: shell/programs/%.c $(TOOLCHAIN)
+	@mkdir -p $(@D)
+	$(BUILD)/bin/t3ecc -O2 -g $(WARNINGS) $< -lm -o $@
+
+$(BUILD)/share/t3e/machines/%: kernel/machines/%
+	install -D -m 644 $< $@
+
+$(BUILD)/share/t3e/workloads/%: shell/workloads/%
+	install -D -m 644 $< $@
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,121 @@
+#include "ipc/world.h"
+
+static struct clock *clock_of(const struct world *world)
+{
+    return world->transport->network->clock;
+}
+
+static void report_failure(struct event *event)
+{
+    struct world *world = OWNER(event, struct world, failure);
+    g_autofree char *why = g_steal_pointer(&world->failure_why);
+    if (why || !world->active)
+        world->failed(world, world->failure_status, why);
+}
+
+void world_init(struct world *world, struct transport *transport, const struct params *params, int32_t size)
+{
+    *world = (struct world){.transport = transport,
+                            .params = params,
+                            .ranks = g_new0(struct rank, size),
+                            .size = size,
+                            .failure.fire = report_failure};
+    for (int32_t i = 0; i < size; i++) {
+        world->ranks[i].world = world;
+        world->ranks[i].number = i;
+    }
+}
+
+void world_destroy(struct world *world)
+{
+    for (int32_t i = 0; i < world->size; i++) {
+        task_destroy(&world->ranks[i].task);
+        endpoint_close(&world->ranks[i].endpoint);
+    }
+    while (world->cleanups) {
+        struct cleanup *cleanup = world->cleanups;
+        world->cleanups = cleanup->next;
+        cleanup->run(cleanup);
+    }
+    clock_cancel(clock_of(world), &world->failure);
+    for (int32_t i = 0; i < world->size; i++)
+        image_unload(&world->ranks[i].image);
+    g_free(world->failure_why);
+    g_free(world->ranks);
+}
+
+void world_on_destroy(struct world *world, struct cleanup *cleanup, void (*run)(struct cleanup *cleanup))
+{
+    *cleanup = (struct cleanup){run, world->cleanups};
+    world->cleanups = cleanup;
+}
+
+static void fail_soon(struct world *world)
+{
+    struct clock *clock = clock_of(world);
+    clock_schedule(clock, &world->failure, current_task ? task_now(current_task) : clock->now);
+}
+
+void world_release(struct world *world)
+{
+    if (--world->active == 0 && world->living && !world->failure_why)
+        fail_soon(world);
+}
+
+void world_fail(struct world *world, int status, const char *format, ...)
+{
+    if (world->failure_why)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    world->failure_why = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    world->failure_status = status;
+    fail_soon(world);
+}
+
+void rank_start(struct rank *rank, struct pe *pe, int nice)
+{
+    struct world *world = rank->world;
+    endpoint_open(&rank->endpoint, world->transport, pe);
+    rank->task.blocks_left = rank->image.abi->blocks_left;
+    rank->task.fiber.stack = rank->image.stack;
+    rank->task.fiber.stack_bytes = rank->image.stack_bytes;
+    world->living++;
+    world_hold(world);
+    task_start(&rank->task, pe, world->params, nice);
+}
+
+void rank_ended(struct rank *rank)
+{
+    rank->world->living--;
+    world_release(rank->world);
+}
+
+void rank_block(struct rank *rank, const struct wait *wait)
+{
+    rank->wait = wait;
+    world_release(rank->world);
+    task_block(&rank->task);
+}
+
+void rank_wake(struct rank *rank)
+{
+    if (!rank->wait)
+        return;
+    rank->wait = NULL;
+    world_hold(rank->world);
+    task_wake(&rank->task);
+}
+
+void rank_fail(struct rank *rank, int status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *why = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    world_fail(rank->world, status, "rank %d, in %s: %s", rank->number, rank->call, why);
+    g_free(why);
+    for (;;)
+        task_block(&rank->task);
+}

@@ -1,0 +1,104 @@
+/* A running program: its ranks, and the count of what can still happen by which a deadlock is known at once.
+ */
+#pragma once
+
+#include "ipc/transport.h"
+#include "pe/loader/image.h"
+#include "pe/task.h"
+
+/* What a blocked rank waits for. It lives on that rank's stack. */
+struct wait {
+    /* Appends, say, "from rank 3, tag 7". Returns the rank that is waited for, or -1 if it is no single one.
+     */
+    int32_t (*describe)(const struct wait *wait, GString *text);
+};
+
+/* Run when the world is destroyed, however it ended, last registered first. All images are still mapped. */
+struct cleanup {
+    void (*run)(struct cleanup *cleanup);
+    struct cleanup *next;
+};
+
+struct rank {
+    struct task task;
+    struct endpoint endpoint;
+    struct world *world;
+    int32_t number;
+    const char *call; /* its latest call into the emulator */
+    void *call_site;
+    const struct wait *wait; /* NULL unless blocked */
+
+    /* Each library's state, made at its first call. */
+    struct mpi_rank *mpi;
+    struct shmem_rank *shmem;
+    struct process *process;
+    struct image image;
+};
+
+struct world {
+    struct transport *transport;
+    const struct params *params;
+    struct rank *ranks;
+    int32_t size, living;
+    int64_t active; /* ranks that can run, and holds */
+    struct cleanup *cleanups;
+
+    struct mpi_world *mpi;
+    struct shmem_world *shmem;
+
+    /* The kernel's to set. `failed` is called from an event of its own, so it may destroy the world;
+     * `why` is NULL for a deadlock. */
+    void (*failed)(struct world *world, int status, const char *why);
+    struct event failure;
+    int failure_status;
+    char *failure_why;
+};
+
+/* Ranks are zeroed but for `world` and `number`. */
+void world_init(struct world *world, struct transport *transport, const struct params *params, int32_t size);
+
+/* Its image must be loaded, and the task's `main` and `ended` set; `ended` must call rank_ended. */
+void rank_start(struct rank *rank, struct pe *pe, int nice);
+void rank_ended(struct rank *rank);
+
+void world_destroy(struct world *world);
+void world_on_destroy(struct world *world, struct cleanup *cleanup, void (*run)(struct cleanup *cleanup));
+
+/* Whatever may yet wake a rank (a message, a timer, an RPC) holds the world while it is under way, and
+ * releases it after any waking. A message that is dropped releases nothing, since its world is gone. */
+static inline void world_hold(struct world *world)
+{
+    world->active++;
+}
+void world_release(struct world *world);
+
+/* Ends the application with that exit status, at the running task's time if there is one. The first failure
+ * is the one reported. */
+G_GNUC_PRINTF(3, 4) void world_fail(struct world *world, int status, const char *format, ...);
+
+/* Does nothing unless it is blocked. */
+void rank_wake(struct rank *rank);
+
+/* The rest is for the running rank itself. */
+
+static inline struct rank *current_rank(void)
+{
+    return OWNER(current_task, struct rank, task);
+}
+
+/* Opens every call that a program makes: notes its name and place, and evaluates to the caller. */
+#define RANK_CALL() rank_enter(__func__, __builtin_return_address(0))
+
+static inline struct rank *rank_enter(const char *call, void *site)
+{
+    struct rank *rank = current_rank();
+    rank->call = call;
+    rank->call_site = site;
+    return rank;
+}
+
+/* Until rank_wake. Callers loop on their own condition. */
+void rank_block(struct rank *rank, const struct wait *wait);
+
+/* world_fail, with the rank and its call named before the text. */
+G_NORETURN G_GNUC_PRINTF(3, 4) void rank_fail(struct rank *rank, int status, const char *format, ...);

@@ -1,0 +1,66 @@
+/* An application: a request for PEs, and what became of it. The GRM keeps every one until the machine is
+ * freed, so a pointer to one never dangles; `runs` tells a message about an earlier run from a current one.
+ */
+#pragma once
+
+#include "kernel/machine.h"
+
+enum app_state { APP_QUEUED, APP_RUNNING, APP_EXITED, APP_KILLED, APP_CRASHED, APP_DEADLOCK, APP_PE_FAULT };
+extern const char *const app_state_names[];
+
+enum { STATUS_DEADLOCK = 124, STATUS_PE_FAULT = 125, STATUS_KILLED = 128 + SIGKILL };
+
+/* What runs on its PEs: a program, or a span of time from a log. */
+struct body {
+    /* Its PEs are in `place`. From events of its own it later calls app_task_exited for each, or app_end. */
+    void (*start)(struct app *app);
+    /* Once after each start, however the run ended. */
+    void (*stop)(struct app *app);
+    /* Frees the structure that holds the application. */
+    void (*destroy)(struct app *app);
+};
+
+struct app {
+    /* The request. Strings are interned. */
+    const struct body *body;
+    const char *name, *user, *label;
+    int32_t size;
+    logical_pe wanted_base; /* or -1 */
+    time_ns limit_ns;       /* also its estimate; 0 is endless */
+    int8_t nice;
+    bool on_command_pe;
+    bool restart;      /* after a fault or a reboot */
+    bool ideal;        /* launch and exit take no time and no messages */
+    bool replayed;     /* one of very many, so it stays out of the system's log */
+    const void *owner; /* for its submitter to know it by */
+
+    /* The GRM's. */
+    bool accepted, considered, body_started;
+    enum app_state state;
+    int32_t apid, runs, tasks_left, exit_status;
+    struct machine *machine;
+    struct ranges place; /* of its latest run */
+    time_ns submit_ns, start_ns, end_ns;
+    char *why; /* it ended as it did, or NULL */
+    GList link;
+    struct event limit;
+};
+
+static inline bool app_has_ended(const struct app *app)
+{
+    return app->state > APP_RUNNING;
+}
+
+time_ns app_elapsed(const struct app *app);
+
+/* The task on that PE has exited: its process manager tells the GRM. */
+void app_task_exited(struct app *app, struct node *node);
+
+/* Ends it now, running or queued, and frees its PEs. Takes `why`. Not from a task's fiber. */
+void app_end(struct app *app, enum app_state state, int exit_status, char *why);
+
+/* For the GRM: `place` is set, and its PEs are taken. */
+void app_launch(struct app *app);
+
+/* As app_end, but one that may restart is queued again instead. */
+void app_interrupt(struct app *app, enum app_state state, int exit_status, char *why);

@@ -1,0 +1,8 @@
+/* What a program can ask of the emulator itself. */
+#ifndef T3E_H
+#define T3E_H
+
+/* Charges that much computing to the calling rank's PE, at no cost to the host. */
+void t3e_compute(double seconds);
+
+#endif

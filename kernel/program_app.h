@@ -1,0 +1,35 @@
+/* An application that runs a program built by t3ecc, one rank on each of its PEs. */
+#pragma once
+
+#include "ipc/world.h"
+#include "kernel/app.h"
+
+/* The shell's side of a program's standard streams. */
+struct terminal {
+    /* `stream` is 1 or 2. */
+    void (*write)(struct terminal *terminal, int stream, const char *text, size_t bytes);
+    void (*close)(struct terminal *terminal);
+};
+
+struct program_app {
+    struct app app;
+    struct program *program; /* NULL once the application has ended for good */
+    char **arguments;
+    struct terminal *terminal;
+    struct world world; /* while it runs */
+};
+
+/* Takes the program and the terminal. Submit it next. */
+struct program_app *program_app_new(const struct app *request, struct program *program,
+                                    char *const *arguments, struct terminal *terminal);
+
+static inline struct program_app *program_app_of(const struct rank *rank)
+{
+    return OWNER(rank->world, struct program_app, world);
+}
+
+/* The PE that a rank is on now. */
+static inline struct node *rank_node(const struct rank *rank)
+{
+    return &program_app_of(rank)->app.machine->nodes[rank->task.pe->number];
+}

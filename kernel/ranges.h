@@ -1,0 +1,44 @@
+/* Sets of logical PEs, as sorted runs that neither touch nor overlap. Zero is the empty set. */
+#pragma once
+
+#include "pe/base.h"
+
+/* A PE's number as users and the scheduler know it. A reboot may give it to another physical PE. */
+typedef int32_t logical_pe;
+
+struct range {
+    logical_pe first;
+    int32_t count;
+};
+
+struct ranges {
+    struct range *runs;
+    int32_t length, capacity;
+    int32_t total; /* of PEs */
+};
+
+/* Declares `pe`, and gives it each member in turn. `break` leaves only one run. */
+#define RANGES_EACH(set, pe)                                                                                 \
+    for (const struct range *run_ = (set)->runs; run_ && run_ != (set)->runs + (set)->length; run_++)        \
+        for (logical_pe pe = run_->first; (pe) < run_->first + run_->count; (pe)++)
+
+void ranges_clear(struct ranges *set);
+#define AUTO_RANGES __attribute__((cleanup(ranges_clear))) struct ranges
+
+/* Some or all of the range may be in the set already, or absent already. */
+void ranges_add(struct ranges *set, struct range range);
+void ranges_remove(struct ranges *set, struct range range);
+void ranges_add_all(struct ranges *set, const struct ranges *other);
+void ranges_remove_all(struct ranges *set, const struct ranges *other);
+
+/* Replaces `out`, which is neither of the others. */
+void ranges_intersect(struct ranges *out, const struct ranges *a, const struct ranges *b);
+
+bool ranges_contain(const struct ranges *set, logical_pe pe);
+int32_t ranges_longest(const struct ranges *set);
+
+/* The start of the lowest run of at least `count`, or -1. */
+logical_pe ranges_first_fit(const struct ranges *set, int32_t count);
+
+/* As "1-2 5 10-50". */
+void ranges_append_text(const struct ranges *set, GString *text);

@@ -1,0 +1,118 @@
+/* Processor sharing, worked out only when something changes. A quiet burst that has the CPU to itself needs
+ * no event at all, which is what lets a task block without first waiting for the clock. */
+#include "pe/cpu.h"
+
+int32_t cpu_weight(int nice)
+{
+    return NICE_MOST + 1 - nice;
+}
+
+static int32_t total_weight(const struct pe *pe)
+{
+    int32_t total = 0;
+    for (const struct burst *burst = pe->bursts; burst; burst = burst->next)
+        total += burst->left_ns ? burst->weight : 0;
+    return total;
+}
+
+/* Reading the account must not change it, so shares are rounded from absolute times, not from differences. */
+static time_ns share(time_ns from, time_ns to, int32_t weight, int32_t total)
+{
+    if (weight == total)
+        return to - from;
+    return (time_ns)((__int128)to * weight / total - (__int128)from * weight / total);
+}
+
+void cpu_settle(struct pe *pe)
+{
+    time_ns now = pe->clock->now, from = CLAMP(pe->system_until_ns, pe->settled_ns, now), longest = 0;
+    pe->system_ns += from - pe->settled_ns;
+    pe->settled_ns = now;
+    int32_t total = total_weight(pe);
+    for (struct burst *burst = pe->bursts; burst; burst = burst->next) {
+        if (!burst->left_ns)
+            continue;
+        time_ns used = MIN(burst->left_ns, share(from, now, burst->weight, total));
+        burst->left_ns -= used;
+        longest = burst->weight == total ? used : now - from;
+    }
+    pe->user_ns += pe->holds ? now - from : longest;
+}
+
+static void burst_ended(struct work *work)
+{
+    struct burst *burst = OWNER(work, struct burst, work);
+    burst_stop(burst);
+    burst->left_ns = 0;
+    if (!burst->quiet)
+        burst->done(burst);
+}
+
+static void plan(struct pe *pe)
+{
+    time_ns from = MAX(pe->clock->now, pe->system_until_ns);
+    int32_t total = total_weight(pe);
+    for (struct burst *burst = pe->bursts; burst; burst = burst->next) {
+        bool alone = burst->weight == total || !burst->left_ns;
+        if (burst->quiet && alone) {
+            work_cancel(&burst->work);
+            continue;
+        }
+        __int128 length = alone ? burst->left_ns : (__int128)burst->left_ns * total / burst->weight;
+        work_schedule(&burst->work, pe, from + (time_ns)MIN(length, TIME_NEVER - 1 - from));
+    }
+}
+
+void burst_start(struct burst *burst, struct pe *pe)
+{
+    g_assert(!burst->pe);
+    cpu_settle(pe);
+    struct burst **end = &pe->bursts;
+    while (*end)
+        end = &(*end)->next;
+    *end = burst;
+    burst->next = NULL;
+    burst->pe = pe;
+    burst->work.run = burst_ended;
+    plan(pe);
+}
+
+void burst_stop(struct burst *burst)
+{
+    struct pe *pe = burst->pe;
+    if (!pe)
+        return;
+    cpu_settle(pe);
+    struct burst **link = &pe->bursts;
+    while (*link != burst)
+        link = &(*link)->next;
+    *link = burst->next;
+    burst->pe = NULL;
+    work_cancel(&burst->work);
+    if (pe->bursts)
+        plan(pe);
+}
+
+time_ns cpu_system(struct pe *pe, time_ns cost_ns)
+{
+    cpu_settle(pe);
+    pe->system_until_ns = MAX(pe->clock->now, pe->system_until_ns) + cost_ns;
+    if (pe->bursts)
+        plan(pe);
+    return pe->system_until_ns;
+}
+
+void cpu_hold(struct pe *pe, int32_t change)
+{
+    cpu_settle(pe);
+    pe->holds += change;
+}
+
+int32_t cpu_load(struct pe *pe)
+{
+    int32_t load = 0;
+    cpu_settle(pe);
+    for (const struct burst *burst = pe->bursts; burst; burst = burst->next)
+        load += burst->left_ns > 0;
+    return load;
+}

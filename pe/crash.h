@@ -1,0 +1,16 @@
+/* Keeps a program's fatal signals from ending the emulator: they end the task that was running. */
+#pragma once
+
+#include "pe/base.h"
+
+/* May be called any number of times. */
+void crash_handlers_install(void);
+
+/* The one way in and out of a program's memory. False if either range is not mapped; the caller then blames
+ * the buffer's owner, whoever happens to be running. The ranges may overlap. */
+G_GNUC_WARN_UNUSED_RESULT bool guarded_copy(void *to, const void *from, size_t bytes);
+
+/* For the handler of Ctrl-C: if a task is running and has still not yielded a second later, it ends with
+ * SIGINT. A loop with an empty body has no counting hook, and never yields. */
+void crash_watchdog_arm(void);
+void crash_watchdog_disarm(void);

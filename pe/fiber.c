@@ -1,0 +1,77 @@
+/* makecontext starts a fiber; after that, switches use the compiler's own setjmp. Unlike swapcontext it makes
+ * no system call, and unlike the C library's longjmp it does not unwind stdio calls that other fibers are in.
+ */
+#include "pe/fiber.h"
+
+#include <errno.h>
+#include <ucontext.h>
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#include <sanitizer/common_interface_defs.h>
+#else
+#define __sanitizer_start_switch_fiber(save, stack, bytes) ((void)(stack), (void)(bytes))
+#define __sanitizer_finish_switch_fiber(save, stack, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
+#endif
+
+#define SWITCHES_STACK __attribute__((noinline, no_sanitize_address))
+
+static void *host_resume[5];
+static const void *host_stack;
+static size_t host_stack_bytes;
+static struct fiber *starting;
+
+SWITCHES_STACK static void jump(void **resume)
+{
+    __builtin_longjmp(resume, 1);
+}
+
+SWITCHES_STACK static void begin(void)
+{
+    __sanitizer_finish_switch_fiber(NULL, &host_stack, &host_stack_bytes);
+    starting->entry(starting);
+    g_assert_not_reached();
+}
+
+SWITCHES_STACK static void start(struct fiber *fiber)
+{
+    ucontext_t context;
+    getcontext(&context);
+    context.uc_stack = (stack_t){.ss_sp = fiber->stack, .ss_size = fiber->stack_bytes};
+    context.uc_link = NULL;
+    makecontext(&context, begin, 0);
+    fiber->started = true;
+    starting = fiber;
+    setcontext(&context);
+}
+
+SWITCHES_STACK void fiber_enter(struct fiber *fiber)
+{
+    if (__builtin_setjmp(host_resume) == 0) {
+        __sanitizer_start_switch_fiber(NULL, fiber->stack, fiber->stack_bytes);
+        errno = fiber->saved_errno;
+        if (fiber->started)
+            jump(fiber->resume);
+        start(fiber);
+    }
+    __sanitizer_finish_switch_fiber(NULL, NULL, NULL);
+}
+
+SWITCHES_STACK void fiber_leave(struct fiber *fiber)
+{
+    fiber->saved_errno = errno;
+    if (__builtin_setjmp(fiber->resume) == 0) {
+        __sanitizer_start_switch_fiber(NULL, host_stack, host_stack_bytes);
+        jump(host_resume);
+    }
+    __sanitizer_finish_switch_fiber(NULL, &host_stack, &host_stack_bytes);
+}
+
+void fiber_abandon(struct fiber *fiber)
+{
+    /* Frames that never returned left their red zones behind. The rest of the stack has none. */
+    char *top = fiber->stack + fiber->stack_bytes, *low = fiber->stack;
+    if (fiber->started)
+        ASAN_UNPOISON_MEMORY_REGION(low, top - low);
+}

@@ -1,0 +1,153 @@
+#include "pe/task.h"
+
+#include "pe/crash.h"
+
+#include <math.h>
+
+PARAM(mhz, "pe.mhz", PARAM_INTEGER, "450", "The CPU's clock, in MHz", .least = 1, .most = 100000);
+PARAM(block_cycles, "pe.cycles_per_block", PARAM_NUMBER, "6",
+      "Cycles charged for each basic block that a program runs; an estimate", .most = 10000);
+PARAM(slice, "pe.slice", PARAM_DURATION, "1ms", "How far a computing rank may run ahead of the clock",
+      .least = 100, .most = SECOND);
+
+struct task *current_task;
+
+static void count_blocks(struct task *task)
+{
+    int64_t ps = (task->blocks_given - *task->blocks_left) * task->block_ps + task->carried_ps;
+    task->blocks_given = *task->blocks_left;
+    task->owed_ns += ps / 1000;
+    task->carried_ps = ps % 1000;
+}
+
+static void take_cpu(struct task *task)
+{
+    task->burst.quiet = task->state == TASK_BLOCKED;
+    if (!task->paused)
+        burst_start(&task->burst, task->pe);
+}
+
+static void resume(struct burst *burst)
+{
+    struct task *task = OWNER(burst, struct task, burst);
+    if (task->state == TASK_ENDING) {
+        task->state = TASK_ENDED;
+        task->ended(task);
+        return;
+    }
+    task->state = TASK_RUNNING;
+    task->owed_ns = 0;
+    *task->blocks_left = task->blocks_given = task->slice_blocks;
+    current_task = task;
+    fiber_enter(&task->fiber);
+    current_task = NULL;
+    count_blocks(task);
+    task->burst.left_ns = MIN(task->owed_ns, TIME_LIMIT);
+    take_cpu(task);
+}
+
+static void run_main(struct fiber *fiber)
+{
+    struct task *task = OWNER(fiber, struct task, fiber);
+    task->main(task);
+    task_end(task, 0);
+}
+
+void task_set_slice(struct task *task, time_ns slice_ns)
+{
+    task->slice_ns = slice_ns;
+    task->slice_blocks = MAX(1, slice_ns * 1000 / task->block_ps);
+    if (task->state == TASK_RUNNING) {
+        count_blocks(task);
+        *task->blocks_left = task->blocks_given = MIN(task->blocks_given, task->slice_blocks);
+    }
+}
+
+void task_start(struct task *task, struct pe *pe, const struct params *params, int nice)
+{
+    crash_handlers_install();
+    double cycle_ps = 1e6 / (double)params_integer(params, "pe.mhz");
+    task->block_ps = MAX(1, llround(params_number(params, "pe.cycles_per_block") * cycle_ps));
+    task_set_slice(task, params_integer(params, "pe.slice"));
+    task->pe = pe;
+    task->fiber.entry = run_main;
+    task->burst = (struct burst){.weight = cpu_weight(nice), .done = resume};
+    task->state = TASK_READY;
+    take_cpu(task);
+}
+
+void task_destroy(struct task *task)
+{
+    g_assert(task != current_task);
+    burst_stop(&task->burst);
+    fiber_abandon(&task->fiber);
+    task->state = TASK_ENDED;
+}
+
+void task_pause(struct task *task)
+{
+    task->paused = true;
+    burst_stop(&task->burst);
+}
+
+void task_continue(struct task *task, struct pe *pe)
+{
+    g_assert(task->paused);
+    task->paused = false;
+    task->pe = pe;
+    if (task->state != TASK_ENDED)
+        take_cpu(task);
+}
+
+void task_wake(struct task *task)
+{
+    if (task->state != TASK_BLOCKED)
+        return;
+    burst_stop(&task->burst);
+    task->state = TASK_READY;
+    take_cpu(task);
+}
+
+time_ns task_now(struct task *task)
+{
+    count_blocks(task);
+    return task->pe->clock->now + task->owed_ns;
+}
+
+static void yield(struct task *task, enum task_state state)
+{
+    task->state = state;
+    fiber_leave(&task->fiber);
+}
+
+void task_sync(struct task *task)
+{
+    count_blocks(task);
+    if (task->owed_ns)
+        yield(task, TASK_READY);
+}
+
+void task_pace(struct task *task)
+{
+    count_blocks(task);
+    if (task->owed_ns > task->slice_ns)
+        yield(task, TASK_READY);
+}
+
+void task_block(struct task *task)
+{
+    yield(task, TASK_BLOCKED);
+}
+
+void task_end(struct task *task, int signal)
+{
+    task->signal = signal;
+    yield(task, TASK_ENDING);
+    g_assert_not_reached();
+}
+
+EXPORT void t3e_slice_end(void);
+void t3e_slice_end(void)
+{
+    yield(current_task, TASK_READY);
+}

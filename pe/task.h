@@ -1,0 +1,69 @@
+/* A task: native code on a fiber, whose compute time is counted and spent on a PE's CPU.
+ *
+ * A running task is ahead of the clock by the time that it owes, which is at most one slice. It need not wait
+ * for the clock to send a message, since the message carries task_now. It must call task_sync before it looks
+ * at or changes anything that others can change or see meanwhile. */
+#pragma once
+
+#include "pe/cpu.h"
+#include "pe/fiber.h"
+
+enum task_state { TASK_NEW, TASK_READY, TASK_RUNNING, TASK_BLOCKED, TASK_ENDING, TASK_ENDED };
+
+struct task {
+    struct pe *pe;
+    enum task_state state;
+    bool paused;
+    int signal;      /* what ended it, or 0 */
+    time_ns owed_ns; /* while it runs */
+
+    int64_t *blocks_left; /* the program counts this down, and calls t3e_slice_end below zero */
+    int64_t blocks_given, block_ps, carried_ps, slice_blocks;
+    time_ns slice_ns;
+
+    void (*main)(struct task *task);  /* on the fiber */
+    void (*ended)(struct task *task); /* in a turn of the PE, once it has paid what it owed; may free it */
+    struct burst burst;
+    struct fiber fiber;
+};
+
+/* The task whose fiber is running, or NULL. It is global because programs' calls carry no context. */
+extern struct task *current_task;
+
+/* Set `main`, `ended`, `blocks_left` and the fiber's stack first. */
+void task_start(struct task *task, struct pe *pe, const struct params *params, int nice);
+
+/* From outside the task: it never runs again, and `ended` is not called. */
+void task_destroy(struct task *task);
+
+/* Takes it off its CPU, and puts it back on that or another. A wake-up meanwhile is remembered. */
+void task_pause(struct task *task);
+void task_continue(struct task *task, struct pe *pe);
+
+/* Does nothing unless the task is blocked. */
+void task_wake(struct task *task);
+
+/* The rest is for the running task itself. */
+
+/* Its own time, with all that it has computed. */
+time_ns task_now(struct task *task);
+
+/* Adds CPU time to what it owes. Never yields, so it is safe in the middle of a change. */
+static inline void task_charge(struct task *task, time_ns cost_ns)
+{
+    task->owed_ns += cost_ns;
+}
+
+/* Yields until the clock has caught up with it. */
+void task_sync(struct task *task);
+
+/* task_sync, if it is more than a slice ahead. */
+void task_pace(struct task *task);
+
+/* Yields until task_wake, and until the clock has caught up. */
+void task_block(struct task *task);
+
+void task_set_slice(struct task *task, time_ns slice_ns);
+
+/* Ends it; `signal` is 0 for an ordinary exit. */
+G_NORETURN void task_end(struct task *task, int signal);

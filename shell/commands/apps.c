@@ -1,0 +1,52 @@
+/* ps and kill. */
+#include "kernel/sched/grm.h"
+#include "pe/units.h"
+#include "shell/operands.h"
+#include "shell/output.h"
+
+static bool run_ps(struct call *call, G_GNUC_UNUSED GError **error)
+{
+    const GPtrArray *apps = call->session->machine->grm->apps;
+    json_t *list = json_array();
+    bool all = option_given(call, "all");
+    for (unsigned i = 0; i < apps->len; i++) {
+        if (all || !app_has_ended(apps->pdata[i]))
+            json_array_append_new(list, add_app(json_object(), apps->pdata[i]));
+    }
+    json_object_set_new(call->result, "apps", list);
+    return true;
+}
+
+static void show_ps(G_GNUC_UNUSED const struct call *call, const json_t *result)
+{
+    const json_t *apps = json_object_get(result, "apps"), *app;
+    size_t i;
+    puts(json_array_size(apps) ? "  APID  USER      SIZE  PES            STATE      ELAPSED  STATUS  NAME"
+                               : "Nothing is running or queued.");
+    json_array_foreach (apps, i, app) {
+        bool ended = json_is_integer(json_object_get(app, "exit_status"));
+        printf("%6lld  %-8.8s %5lld  %-14.14s %-9s %8s  %6s  %s\n", get_integer(app, "apid"),
+               get_text(app, "user"), get_integer(app, "size"), get_text(app, "place"),
+               get_text(app, "state"), duration_text(get_integer(app, "elapsed_ns")).text,
+               ended ? count_text(get_integer(app, "exit_status")).text : "", get_text(app, "name"));
+        if (*get_text(app, "reason"))
+            output_wrapped(stdout, get_text(app, "reason"), printf("%8s", ""), 8);
+    }
+}
+
+COMMAND(ps, "ps", NULL, "Programs", "List applications, and why they wait or ended",
+        .options = OPTIONS({"all", 'a', NULL, "add those that have ended"}), .run = run_ps, .show = show_ps);
+
+static bool run_kill(struct call *call, GError **error)
+{
+    struct app *app = parse_apid(call->session->machine, call->operands[0], error);
+    if (!app)
+        return false;
+    if (app_has_ended(app))
+        return fail(error, "apid %d has ended already, as %s", app->apid, app_state_names[app->state]);
+    app_end(app, APP_KILLED, STATUS_KILLED, g_strdup("the operator killed it"));
+    add_app(call->result, app);
+    return true;
+}
+
+COMMAND(kill_command, "kill", "APID", "Programs", "End an application, running or queued", .run = run_kill);

@@ -1,0 +1,126 @@
+/* mpprun: launches a program. */
+#include "kernel/program_app.h"
+#include "kernel/sched/placement.h"
+#include "pe/units.h"
+#include "shell/operands.h"
+#include "shell/output.h"
+#include "shell/paths.h"
+#include "shell/terminal.h"
+
+#include <string.h>
+
+static struct program *open_program(const char *name, GError **error)
+{
+    if (strchr(name, '/'))
+        return program_open(name, error);
+    g_autofree char *folder = installed_path("lib/t3e/programs"),
+                    *bundled = g_build_filename(folder, name, NULL);
+    if (g_file_test(bundled, G_FILE_TEST_IS_REGULAR))
+        return program_open(bundled, error);
+    if (g_file_test(name, G_FILE_TEST_EXISTS))
+        return program_open(name, error);
+    g_auto(GStrv) names = installed_names("lib/t3e/programs", "");
+    g_autofree char *list = g_strjoinv(", ", names);
+    (void)fail(error, "'%s' is neither a file here nor one of the bundled programs (%s)", name, list);
+    return NULL;
+}
+
+static bool read_request(const struct call *call, struct app *app, GError **error)
+{
+    const struct machine *machine = call->session->machine;
+    int64_t size = 0, nice = NICE_DEFAULT;
+    if (!option_integer(call, "pes", 1, INT32_MAX / 2, &size, error) ||
+        !option_integer(call, "nice", 0, NICE_MOST, &nice, error) ||
+        !option_duration(call, "time", &app->limit_ns, error))
+        return false;
+    if (!size)
+        return fail_usage(error, "say how many PEs, before the program: mpprun -n 4 %s", call->operands[0]);
+    const char *base = option_text(call, "base");
+    const struct node *first = base ? parse_pe(machine, base, error) : NULL;
+    if (base && !first)
+        return false;
+    app->size = (int32_t)size;
+    app->nice = (int8_t)nice;
+    app->wanted_base = first ? first->logical : -1;
+    app->label = g_intern_string(option_text(call, "label"));
+    app->user = g_intern_string(option_given(call, "user") ? option_text(call, "user") : "user");
+    app->restart = option_given(call, "restart");
+    app->on_command_pe = size == 1 && !base && !app->label;
+    return call->background ? placement_check_healthy(machine->grm, app, error)
+                            : placement_check_now(machine->grm, app, error);
+}
+
+static bool run(struct call *call, GError **error)
+{
+    struct app request = {0};
+    if (!read_request(call, &request, error))
+        return false;
+    struct program *program = open_program(call->operands[0], error);
+    if (!program)
+        return false;
+    struct terminal *terminal =
+        terminal_open(call->session, option_text(call, "output"), program->path, error);
+    if (!terminal) {
+        program_close(program);
+        return false;
+    }
+    call->app = &program_app_new(&request, program, call->operands, terminal)->app;
+    grm_submit(call->session->machine->grm, call->app);
+    call->pending = true;
+    return true;
+}
+
+static bool ready(const struct call *call)
+{
+    const struct app *app = call->app;
+    if (app_has_ended(app))
+        return true;
+    if (call->background)
+        return app->considered || app->state == APP_RUNNING || app->machine->state != MACHINE_UP;
+    return false;
+}
+
+static bool finish(struct call *call, GError **error)
+{
+    struct app *app = call->app;
+    if (call->cut_short && !call->background && app->state == APP_QUEUED)
+        app_end(app, APP_KILLED, STATUS_KILLED, placement_explain(app->machine->grm, app));
+    add_app(call->result, app);
+    if (call->background || !app_has_ended(app) || (app->state == APP_EXITED && !app->exit_status))
+        return true;
+    call->status = app->exit_status;
+    if (app->state == APP_EXITED)
+        return fail(error, "apid %d (%s) exited with status %d", app->apid, app->name, app->exit_status);
+    return fail(error, "apid %d (%s) ended as %s: %s", app->apid, app->name, app_state_names[app->state],
+                app->why);
+}
+
+static void show(const struct call *call, const json_t *app)
+{
+    const char *state = get_text(app, "state");
+    g_autofree char *text = NULL;
+    if (g_str_equal(state, "queued"))
+        text = g_strdup_printf("is queued: %s", get_text(app, "reason"));
+    else if (g_str_equal(state, "running"))
+        text = g_strdup_printf("is running on PE %s", get_text(app, "place"));
+    else if (call->session->interactive || call->session->echo)
+        text = g_strdup_printf("%s after %s on PE %s", state,
+                               duration_text(get_integer(app, "elapsed_ns")).text, get_text(app, "place"));
+    if (text)
+        output_wrapped(stdout, text,
+                       printf("apid %lld (%s) ", get_integer(app, "apid"), get_text(app, "name")), 2);
+}
+
+COMMAND(
+    mpprun, "mpprun", "PROGRAM [ARGS...]", "Programs", "Launch a program, one task a PE",
+    "The PEs are consecutive. A PROGRAM with no slash is looked for among the bundled ones first. With -n 1 "
+    "it runs on a command PE, unless -l or --base is given. End the line with & to go on while it runs.",
+    OPTIONS({"pes", 'n', "N", "how many PEs"}, {"label", 'l', "LABEL", "run only on PEs with this label"},
+            {"base", 0, "PE", "start at this PE"},
+            {"nice", 0, "N", "0-39, default 20; below 20 uses the express queue"},
+            {"time", 0, "DURATION", "a limit, and the scheduler's estimate"},
+            {"user", 0, "NAME", "who it runs for"},
+            {"restart", 0, NULL, "queue it again after a fault or a reboot"},
+            {"output", 'o', "FILE", "write its standard output there"}),
+    .options_first = true, .run = run, .ready = ready, .finish = finish, .answers_at_once = true,
+    .show = show);

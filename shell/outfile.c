@@ -1,0 +1,51 @@
+#include "shell/outfile.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool outfile_open(struct outfile *file, const char *path, const char *input, GError **error)
+{
+    struct stat old, source;
+    bool exists = stat(path, &old) == 0;
+    if (exists && input && stat(input, &source) == 0 && old.st_dev == source.st_dev &&
+        old.st_ino == source.st_ino)
+        return fail(error, "%s is an input of this command, so it is not overwritten", path);
+    bool direct = exists && !S_ISREG(old.st_mode);
+    char *target = direct ? NULL : realpath(path, NULL);
+    *file = (struct outfile){.path = target ? target : g_strdup(path)};
+    file->temporary = direct ? NULL : g_strconcat(file->path, ".XXXXXX", NULL);
+    int descriptor = direct ? open(path, O_WRONLY | O_CLOEXEC)
+                            : g_mkstemp_full(file->temporary, O_WRONLY | O_CLOEXEC,
+                                             exists ? (int)(old.st_mode & 0777) : 0666);
+    if (descriptor < 0) {
+        int cause = errno;
+        g_clear_pointer(&file->temporary, g_free);
+        outfile_discard(file);
+        return fail(error, "cannot write %s: %s", path, g_strerror(cause));
+    }
+    file->stream = fdopen(descriptor, "w");
+    return true;
+}
+
+bool outfile_commit(struct outfile *file, GError **error)
+{
+    bool whole = fflush(file->stream) == 0 && !ferror(file->stream);
+    whole &= fclose(g_steal_pointer(&file->stream)) == 0;
+    if (whole && (!file->temporary || rename(file->temporary, file->path) == 0))
+        g_clear_pointer(&file->temporary, g_free);
+    else
+        whole = fail(error, "cannot write %s: %s", file->path, g_strerror(errno));
+    outfile_discard(file);
+    return whole;
+}
+
+void outfile_discard(struct outfile *file)
+{
+    g_clear_pointer(&file->stream, fclose);
+    if (file->temporary)
+        unlink(file->temporary);
+    g_clear_pointer(&file->temporary, g_free);
+    g_clear_pointer(&file->path, g_free);
+}

@@ -1,0 +1,19 @@
+/* An output file that is complete or absent: it is written beside its place, and renamed when whole. A device
+ * or a pipe is written directly. */
+#pragma once
+
+#include "pe/base.h"
+
+#include <stdio.h>
+
+struct outfile {
+    FILE *stream;
+    char *path, *temporary;
+};
+
+/* Fails if it cannot be written, or if it is the same file as `input`, which may be NULL. */
+bool outfile_open(struct outfile *file, const char *path, const char *input, GError **error);
+
+/* Either ends the file's life. Discarding one that is zeroed or committed does nothing. */
+bool outfile_commit(struct outfile *file, GError **error);
+void outfile_discard(struct outfile *file);

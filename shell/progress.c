@@ -1,0 +1,43 @@
+#include "shell/progress.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { FIRST_US = 100000, NEXT_US = 100000, BAR_COLUMNS = 40 };
+
+static int64_t due_us;
+static bool shown;
+
+void progress_reset(void)
+{
+    due_us = isatty(STDERR_FILENO) ? g_get_monotonic_time() + FIRST_US : 0;
+}
+
+bool progress_is_due(void)
+{
+    return due_us && g_get_monotonic_time() >= due_us;
+}
+
+void progress_show(const char *text, double fraction)
+{
+    char bar[BAR_COLUMNS + 1] = {0};
+    for (int i = 0; i < BAR_COLUMNS; i++) {
+        bool filled = fraction < 0 ? (due_us / NEXT_US + BAR_COLUMNS - i) % BAR_COLUMNS < 4
+                                   : i < fraction * BAR_COLUMNS;
+        bar[i] = filled ? '#' : '.';
+    }
+    fflush(stdout);
+    if (fraction < 0)
+        fprintf(stderr, "\r[%s] %.18s  Ctrl-C pauses\033[K", bar, text);
+    else
+        fprintf(stderr, "\r[%s] %3.0f%%  %.28s\033[K", bar, 100 * fraction, text);
+    shown = true;
+    due_us = g_get_monotonic_time() + NEXT_US;
+}
+
+void progress_clear(void)
+{
+    if (shown)
+        fputs("\r\033[K", stderr);
+    shown = false;
+}

@@ -1,0 +1,249 @@
+#include "shell/session.h"
+
+#include "kernel/machine_file.h"
+#include "kernel/sched/grm.h"
+#include "pe/crash.h"
+#include "pe/units.h"
+#include "shell/command.h"
+#include "shell/output.h"
+#include "shell/paths.h"
+#include "shell/progress.h"
+
+#include <string.h>
+
+enum { EVENTS_BETWEEN_LOOKS = 256, STATUS_INTERRUPTED = 128 + SIGINT };
+
+static struct session *interruptible;
+
+static void on_interrupt(G_GNUC_UNUSED int number)
+{
+    interruptible->interrupted = true;
+    interruptible->clock.stop = true;
+    crash_watchdog_arm();
+}
+
+static bool is_awaited(const struct session *session, const struct app *app)
+{
+    for (GList *link = session->pending.head; link; link = link->next) {
+        const struct call *call = link->data;
+        if (call->app == app && !call->background)
+            return true;
+    }
+    return false;
+}
+
+static void hear(struct listener *listener, const struct notice *notice)
+{
+    struct session *session = OWNER(listener, struct session, listener);
+    const struct app *app = notice->app;
+    if (app && app->replayed)
+        return;
+    session_wake(session);
+    if (notice->kind != NOTICE_APP_ENDED || is_awaited(session, app) || session->quitting)
+        return;
+    const GArray *log = session->machine->log;
+    if (session->interactive || app->state != APP_EXITED || app->exit_status)
+        output_note("%s", g_array_index(log, struct log_entry, log->len - 1).text);
+}
+
+void session_open(struct session *session)
+{
+    clock_init(&session->clock);
+    session->listener.hear = hear;
+    interruptible = session;
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
+}
+
+static bool apply_overrides(struct params *params, char **overrides, GError **error)
+{
+    for (; overrides && *overrides; overrides++) {
+        g_auto(GStrv) halves = g_strsplit(*overrides, "=", 2);
+        if (g_strv_length(halves) != 2)
+            return fail_usage(error, "--set takes SECTION.KEY=VALUE, not '%s'", *overrides);
+        if (!params_set(params, g_strstrip(halves[0]), g_strstrip(halves[1]), "--set", error))
+            return false;
+    }
+    return true;
+}
+
+bool session_boot(struct session *session, int32_t auto_size, GError **error)
+{
+    if (session->machine)
+        return true;
+    const char *wanted = session->machine_name ? session->machine_name : auto_size ? "auto" : "sn6702";
+    if (g_str_equal(wanted, "auto") && !auto_size)
+        return fail(error, "the machine 'auto' takes its size from a log, so replay one first");
+    g_autofree char *name =
+        g_str_equal(wanted, "auto") ? g_strdup_printf("t3e:%d", auto_size) : g_strdup(wanted);
+    g_autofree char *folder = installed_path("share/t3e/machines");
+    struct params *params = machine_file_load(name, folder, error);
+    if (!params)
+        return false;
+    if (!apply_overrides(params, session->overrides, error)) {
+        params_free(params);
+        return false;
+    }
+    session->machine = machine_new(
+        (struct machine_setup){&session->clock, params, name, session->seed, session->most_loops}, error);
+    if (session->machine)
+        machine_listen(session->machine, &session->listener);
+    return session->machine;
+}
+
+static int conclude(struct call *call)
+{
+    if (call->pending && call->command->finish)
+        call->command->finish(call, &call->error);
+    if (call->error && !call->status)
+        call->status = call->error->domain == T3E_ERROR ? call->error->code : ERROR_FAILED;
+    output_result(call);
+    int status = call->status;
+    call_free(call);
+    return status;
+}
+
+/* Returns whether the call now waits for the clock. */
+static bool start(struct session *session, struct call *call)
+{
+    const struct command *command = call->command;
+    if (call->error || (!command->needs_no_machine && !session_boot(session, 0, &call->error)) ||
+        !command->run(call, &call->error))
+        call->pending = false;
+    if (call->pending)
+        g_queue_push_tail(&session->pending, call);
+    return call->pending;
+}
+
+static struct call *take_due(struct session *session)
+{
+    for (GList *link = session->deferred.head; link; link = link->next) {
+        struct call *call = link->data;
+        if (!event_scheduled(&call->timer)) {
+            g_queue_delete_link(&session->deferred, link);
+            return call;
+        }
+    }
+    return NULL;
+}
+
+static struct call *take_ready(struct session *session)
+{
+    for (GList *link = session->pending.head; link; link = link->next) {
+        struct call *call = link->data;
+        if (call->detached && call->command->ready(call)) {
+            g_queue_delete_link(&session->pending, link);
+            return call;
+        }
+    }
+    return NULL;
+}
+
+static void attend(struct session *session)
+{
+    for (struct call *call;;) {
+        if ((call = take_ready(session)) || ((call = take_due(session)) && !start(session, call)))
+            conclude(call);
+        else if (!call)
+            return;
+    }
+}
+
+static void show_progress(const struct session *session)
+{
+    double fraction = -1;
+    for (GList *link = session->pending.head; link; link = link->next) {
+        const struct call *call = link->data;
+        if (call->command->progress)
+            fraction = call->command->progress(call);
+    }
+    progress_show(duration_text(session->clock.now).text, fraction);
+}
+
+static void run_clock(struct session *session)
+{
+    while (!session->clock.stop && !session->interrupted && !clock_idle(&session->clock)) {
+        clock_run(&session->clock, EVENTS_BETWEEN_LOOKS);
+        if (progress_is_due())
+            show_progress(session);
+    }
+    if (session->interrupted)
+        crash_watchdog_disarm();
+}
+
+static int await(struct session *session, struct call *call)
+{
+    for (;; run_clock(session)) {
+        session->clock.stop = false;
+        attend(session);
+        if (call->command->ready(call))
+            break;
+        if (session->interrupted && session->interactive && !call->command->only_waits) {
+            call->detached = true;
+            output_note("paused at %s; 'wait' goes on", duration_text(session->clock.now).text);
+            return STATUS_INTERRUPTED;
+        }
+        call->cut_short = session->interrupted || session->quitting || clock_idle(&session->clock);
+        if (call->cut_short)
+            break;
+    }
+    g_queue_remove(&session->pending, call);
+    if (call->cut_short && session->interrupted) {
+        call->status = STATUS_INTERRUPTED;
+        (void)fail(&call->error, "interrupted at %s%s", duration_text(session->clock.now).text,
+                   session->interactive ? "; the machine is paused, and 'wait' goes on" : "");
+        call->pending = false;
+    }
+    return conclude(call);
+}
+
+int session_run(struct session *session, struct call *call)
+{
+    progress_reset();
+    int status = 0;
+    if (!start(session, call))
+        status = conclude(call);
+    else if (call->background && !call->command->answers_at_once)
+        call->detached = true;
+    else
+        status = await(session, call);
+    attend(session);
+    return status;
+}
+
+static void deferred_due(struct event *event)
+{
+    session_wake(OWNER(event, struct call, timer)->session);
+}
+
+void session_defer(struct session *session, struct call *call, time_ns when)
+{
+    call->detached = true;
+    call->timer.fire = deferred_due;
+    clock_schedule(&session->clock, &call->timer, when);
+    g_queue_push_tail(&session->deferred, call);
+}
+
+static void warn_of_running(const struct grm *grm)
+{
+    int64_t count = 0;
+    for (unsigned i = 0; i < grm->apps->len; i++)
+        count += !app_has_ended(grm->apps->pdata[i]);
+    if (count)
+        output_note("warning: ending %s application%s still running or queued; 'wait' would let %s finish",
+                    count_text(count).text, count == 1 ? "" : "s", count == 1 ? "it" : "them");
+}
+
+void session_close(struct session *session)
+{
+    session->quitting = true;
+    for (struct call *call; (call = g_queue_pop_head(&session->deferred)); call_free(call))
+        output_note("warning: a deferred '%s' never ran; 'wait' would let its time come",
+                    call->command->name);
+    if (session->machine)
+        warn_of_running(session->machine->grm);
+    for (struct call *call; (call = g_queue_pop_head(&session->pending)); conclude(call))
+        call->cut_short = true;
+    signal(SIGINT, SIG_DFL);
+    g_clear_pointer(&session->machine, machine_free);
+    clock_destroy(&session->clock);
+}

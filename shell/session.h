@@ -1,0 +1,50 @@
+/* One run of t3e: its options, its machine, and the commands under way. Commands start and finish between the
+ * clock's events, never inside one. */
+#pragma once
+
+#include "kernel/machine.h"
+
+struct call;
+
+struct session {
+    /* From the command line. */
+    const char *machine_name; /* NULL for the default */
+    char **overrides;
+    uint64_t seed;
+    int32_t most_loops;
+    bool json, quiet, interactive, echo;
+
+    struct clock clock;
+    struct machine *machine; /* NULL until a command needs it */
+    struct listener listener;
+    GQueue pending;  /* calls that wait for the clock */
+    GQueue deferred; /* calls that 'at' holds back */
+    int depth;       /* of scripts within scripts */
+    bool quitting;
+    bool lost_output; /* a file could not be finished, so t3e must not exit with 0 */
+    volatile sig_atomic_t interrupted;
+};
+
+/* Set the options first. Installs the handler of Ctrl-C, so there is one session at a time. */
+void session_open(struct session *session);
+
+/* Ends what is still running, with a warning. */
+void session_close(struct session *session);
+
+/* Boots the machine if that is still to do. `auto_size` is the size for the machine 'auto', or 0 if the
+ * caller has no log to take it from. */
+bool session_boot(struct session *session, int32_t auto_size, GError **error);
+
+/* Runs a call, prints its result and frees it. Returns its exit status, or 0 if it goes on in the background.
+ */
+int session_run(struct session *session, struct call *call);
+
+/* Takes the call, and starts it in the background at that time. */
+void session_defer(struct session *session, struct call *call, time_ns when);
+
+/* From an event: has the pending calls asked whether they are ready. Any application's end does so too,
+ * unless it is replayed. */
+static inline void session_wake(struct session *session)
+{
+    session->clock.stop = true;
+}

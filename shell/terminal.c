@@ -1,0 +1,47 @@
+#include "shell/terminal.h"
+
+#include "shell/outfile.h"
+#include "shell/output.h"
+#include "shell/progress.h"
+
+struct host_terminal {
+    struct terminal terminal;
+    struct session *session;
+    struct outfile file;
+};
+
+static void write_text(struct terminal *terminal, int stream, const char *text, size_t bytes)
+{
+    struct host_terminal *host = OWNER(terminal, struct host_terminal, terminal);
+    FILE *to = stream == 1 && host->file.stream     ? host->file.stream
+               : stream == 2 || host->session->json ? stderr
+                                                    : stdout;
+    if (!bytes)
+        return;
+    progress_clear();
+    if (to == stderr)
+        fflush(stdout);
+    fwrite(text, 1, bytes, to);
+    if (ferror(stdout)) {
+        host->session->quitting = true;
+        session_wake(host->session);
+    }
+}
+
+static void close_terminal(struct terminal *terminal)
+{
+    g_autofree struct host_terminal *host = OWNER(terminal, struct host_terminal, terminal);
+    g_autoptr(GError) error = NULL;
+    if (host->file.stream && !outfile_commit(&host->file, &error)) {
+        output_note("%s", error->message);
+        host->session->lost_output = true;
+    }
+}
+
+struct terminal *terminal_open(struct session *session, const char *path, const char *input, GError **error)
+{
+    struct host_terminal host = {{write_text, close_terminal}, session, {0}};
+    if (path && !outfile_open(&host.file, path, input, error))
+        return NULL;
+    return g_memdup2(&host, sizeof host);
+}

@@ -1,0 +1,8 @@
+#pragma once
+
+#include "kernel/program_app.h"
+#include "shell/session.h"
+
+/* Where a program's standard streams go. With a `path`, its output goes to that file, which may not be
+ * `input`. NULL on failure. */
+struct terminal *terminal_open(struct session *session, const char *path, const char *input, GError **error);

@@ -1,0 +1,57 @@
+# shellcheck shell=bash
+
+test_bad_input_gets_one_sentence() {
+    refuses "no such file" mpprun -n 2 ./absent
+    refuses "not built by t3ecc" mpprun -n 2 /bin/true
+    refuses "absent.t3e" -f absent.t3e
+    refuses "absent.swf" replay absent.swf
+    refuses "from 0 to 879" fault pe 880
+    printf '[pe]\n\nmemroy = 1G\n' >m.ini
+    refuses "m.ini:3: unknown key 'pe.memroy'; did you mean 'pe.memory'?" -m m.ini pools
+}
+
+test_wrong_usage() {
+    exits 2 t3e mprun
+    says err "did you mean 'mpprun'?"
+    exits 2 t3e mpprun hello
+    exits 2 t3e --no-such-option
+    exits 2 t3e -c 'ps "a'
+}
+
+test_a_script_stops_at_its_first_failure() {
+    printf 'run 1s # a comment\r\n-kill 9\r\nkill 8\r\nrun 1s\r\n' >script
+    exits 1 t3e --json -f script
+    says err "script:3:"
+    holds '[.[] | [.command, .ok]] == [["run", true], ["kill", false], ["kill", false]]'
+    echo 'source script' >script
+    exits 1 t3e -f script
+    says err "nested"
+}
+
+test_at_runs_at_its_time_and_may_fail() {
+    results -c 'at 2s kill 9; run 1s; at +500ms ps; wait'
+    holds '[.[3:][] | [.command, .time_ns]] == [["ps", 1.5e9], ["kill", 2e9], ["wait", 2e9]]'
+}
+
+test_unfinished_work_draws_a_warning() {
+    exits 0 t3e -c 'mpprun -n 2 busy &'
+    says err warning
+}
+
+test_config_is_a_machine_file() {
+    t3e --set pe.memory=1G config >copy.ini
+    t3e --json --set pe.memory=1G grmview >a
+    t3e --json -m copy.ini grmview >b
+    cmp a b
+}
+
+test_a_machine_file_as_windows_saves_it() {
+    printf '\xef\xbb\xbf[Pools]\r\n  Application = 12 ; mine\r\n' >m.ini
+    results -m m.ini grmview
+    holds '.[0].counts.app == 12'
+}
+
+test_route_goes_in_direction_order() {
+    results route 0,0,0 7,1,1
+    holds '.[0].path == [[0, 0, 0], [0, 1, 0], [0, 1, 1], [7, 1, 1]] and .[0].hops == 3'
+}

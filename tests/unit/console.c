@@ -1,0 +1,84 @@
+/* The console, on a real pseudo-terminal. */
+#include "tests/unit/unit.h"
+
+#include <glib.h>
+#include <poll.h>
+#include <pty.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int terminal;
+static pid_t child;
+static GString *screen;
+
+static void expect(const char *text)
+{
+    while (!strstr(screen->str, text)) {
+        char buffer[4096];
+        ssize_t got = poll(&(struct pollfd){terminal, POLLIN}, 1, 20000) == 1
+                          ? read(terminal, buffer, sizeof buffer)
+                          : 0;
+        if (got <= 0)
+            print_error("'%s' never came after:\n%s\n", text, screen->str);
+        assert_true(got > 0);
+        g_string_append_len(screen, buffer, got);
+    }
+    g_string_erase(screen, 0, strstr(screen->str, text) + strlen(text) - screen->str);
+}
+
+/* At the next prompt. */
+static void type(const char *keys, const char *answer)
+{
+    expect("> ");
+    assert_int_equal(write(terminal, keys, strlen(keys)), strlen(keys));
+    expect(answer);
+}
+
+static int start(G_GNUC_UNUSED void **state)
+{
+    screen = g_string_new(NULL);
+    child = forkpty(&terminal, NULL, NULL, &(struct winsize){24, 80});
+    if (child == 0)
+        _exit(execlp("env", "env", "TERM=xterm", "NO_COLOR=1", "t3e", NULL));
+    return child < 0;
+}
+
+static int stop(G_GNUC_UNUSED void **state)
+{
+    int status;
+    type("quit\n", "quit");
+    waitpid(child, &status, 0);
+    close(terminal);
+    g_string_free(screen, true);
+    return status;
+}
+
+TEST(tab_completes_and_history_recalls)
+{
+    type("mppr\t-n 2 --lab\tHF\the\t\n", "on PE 690-691");
+    type("\033[A\n", "apid 2 (hello)");
+    type("mpprun -n 2 busy &\n", "apid 3");
+    type("kill \t\n", "operator killed it");
+    type("grmveiw\n", "did you mean 'grmview'?");
+    type("source /dev/nu\t", "ll ");
+    assert_int_equal(write(terminal, "\003", 1), 1);
+}
+
+TEST(control_c_pauses_and_wait_goes_on)
+{
+    type("mpprun -n 8 --time 1000s ring 1000000000\n", "Ctrl-C pauses");
+    assert_int_equal(write(terminal, "\003", 1), 1);
+    expect("paused at");
+    type("ps\n", "running");
+    type("at +1ms kill 1; wait\n", "ended as killed");
+    type("mpprun -n 10 sum\n", "5000050000");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(tab_completes_and_history_recalls, start, stop),
+        cmocka_unit_test_setup_teardown(control_c_pauses_and_wait_goes_on, start, stop)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,55 @@
+#include "torus/network.h"
+
+PARAM(model, "network.model", PARAM_CHOICE, "message", "How traffic is simulated", .choices = "message");
+PARAM(routing, "network.routing", PARAM_TEXT, "direction", "The routing function");
+
+TABLE_DECLARE(network_models, struct network_model);
+
+struct network *network_new(struct clock *clock, struct topology *topology, const struct params *params,
+                            uint64_t seed, GError **error)
+{
+    struct network *network = g_new(struct network, 1);
+    *network = (struct network){
+        .clock = clock, .topology = topology, .link_bytes = g_new0(int64_t, topology->link_count)};
+    TABLE_EACH (network_models, struct network_model, row) {
+        if (params_is(params, "network.model", (*row)->name))
+            network->model = *row;
+    }
+    g_assert(network->model);
+    network->routing = routing_new(params_text(params, "network.routing"), topology, seed, error);
+    if (!network->routing)
+        params_blame(params, "network.routing", error);
+    else if (network->model->create(network, params, error))
+        return network;
+    network_free(network);
+    return NULL;
+}
+
+void network_free(struct network *network)
+{
+    if (network->state)
+        network->model->destroy(network);
+    if (network->routing)
+        routing_free(network->routing);
+    topology_free(network->topology);
+    g_free(network->link_bytes);
+    g_free(network);
+}
+
+static void inject(struct event *event)
+{
+    struct parcel *parcel = OWNER(event, struct parcel, event);
+    parcel->network->model->inject(parcel->network, parcel);
+}
+
+void network_send(struct network *network, struct parcel *parcel, time_ns when)
+{
+    parcel->network = network;
+    parcel->sent_ns = when;
+    parcel->bytes_left = parcel->bytes;
+    parcel->event.fire = inject;
+    if (when == network->clock->now)
+        inject(&parcel->event);
+    else
+        clock_schedule(network->clock, &parcel->event, when);
+}

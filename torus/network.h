@@ -1,0 +1,51 @@
+/* The network as the rest of the machine sees it: parcels of bytes go in at one node and come out at another,
+ * exactly once, but not necessarily in order. Routers forward without any PE's CPU. */
+#pragma once
+
+#include "pe/params.h"
+#include "torus/routing.h"
+
+/* Embedded in the sender's message, and the network's from network_send until `arrive`. */
+struct parcel {
+    node_id from, to;
+    int64_t bytes;
+    bool is_reply;                         /* replies have channels of their own */
+    void (*arrive)(struct parcel *parcel); /* when its last byte is there */
+
+    /* The model's own. */
+    struct network *network;
+    struct event event;
+    time_ns sent_ns;
+    int64_t bytes_left;
+};
+
+struct network {
+    struct clock *clock;
+    struct topology *topology;
+    struct routing *routing;
+    const struct network_model *model;
+    void *state;         /* the model's own */
+    int64_t *link_bytes; /* payload carried so far, by link */
+};
+
+struct network_model {
+    const char *name;
+    bool (*create)(struct network *network, const struct params *params, GError **error);
+    void (*destroy)(struct network *network);
+    /* The parcel enters the network now. */
+    void (*inject)(struct network *network, struct parcel *parcel);
+};
+
+#define NETWORK_MODEL(id, ...)                                                                               \
+    static const struct network_model id = {__VA_ARGS__};                                                    \
+    TABLE_ROW(network_models, struct network_model, id)
+
+/* Takes the topology, even on failure. */
+struct network *network_new(struct clock *clock, struct topology *topology, const struct params *params,
+                            uint64_t seed, GError **error);
+
+/* Parcels under way never arrive; their owners cancel each one's event. */
+void network_free(struct network *network);
+
+/* `when` is now or later: a task that runs ahead of the clock sends at its own time. */
+void network_send(struct network *network, struct parcel *parcel, time_ns when);

@@ -1,0 +1,85 @@
+/* Joins a grid's positions into lines or rings. Positions may be missing: a line joins those that exist. */
+#include "torus/topology.h"
+
+/* The routers by position, first dimension fastest, with -1 where there is none. */
+static router_id *index_positions(struct topology *topology, int64_t *stride, GError **error)
+{
+    int dimensions = topology->dimensions;
+    int64_t volume = 1;
+    for (int d = 0; d < dimensions; d++) {
+        for (router_id r = 0; r < topology->router_count; r++)
+            topology->size[d] = MAX(topology->size[d], grid_coordinate(topology, r, d) + 1);
+        stride[d] = volume;
+        volume *= topology->size[d];
+        if (volume > INT64_C(8) * MOST_NODES) {
+            (void)fail(error, "the parts of %s lie too far apart", topology->name);
+            return NULL;
+        }
+    }
+    topology->full = volume == topology->router_count;
+    router_id *at = g_new(router_id, volume);
+    for (int64_t i = 0; i < volume; i++)
+        at[i] = -1;
+    for (router_id r = 0; r < topology->router_count; r++) {
+        int64_t index = 0;
+        for (int d = 0; d < dimensions; d++)
+            index += grid_coordinate(topology, r, d) * stride[d];
+        if (at[index] >= 0) {
+            (void)fail(error, "the parts of %s overlap", topology->name);
+            g_free(at);
+            return NULL;
+        }
+        at[index] = r;
+    }
+    return at;
+}
+
+/* `line` is where the router's line starts in the index. */
+static link_id add_link(struct topology *topology, const router_id *line, int64_t stride, struct link link,
+                        bool wrap)
+{
+    int32_t size = topology->size[link.dimension],
+            here = grid_coordinate(topology, link.from, link.dimension);
+    for (int32_t step = 1; step < size; step++) {
+        int32_t there = link.negative ? here - step : here + step;
+        link.wraps = there < 0 || there >= size;
+        link.to = line[(there + size) % size * stride];
+        if (link.wraps && !wrap)
+            break;
+        if (link.to >= 0) {
+            topology->links[topology->link_count] = link;
+            return topology->link_count++;
+        }
+    }
+    return NO_LINK;
+}
+
+bool grid_connect(struct topology *topology, bool wrap, GError **error)
+{
+    int32_t count = topology->router_count = topology->node_count, ports = 2 * topology->dimensions;
+    int64_t stride[MOST_DIMENSIONS] = {0};
+    g_autofree router_id *at = index_positions(topology, stride, error);
+    if (!at)
+        return false;
+    topology->router_of = g_new(router_id, count);
+    topology->first_link = g_new(link_id, count + 1);
+    topology->grid_links = g_new(link_id, (size_t)count * ports);
+    topology->links = g_new(struct link, (size_t)count * ports);
+    for (router_id r = 0; r < count; r++) {
+        int64_t index = 0;
+        for (int d = 0; d < topology->dimensions; d++)
+            index += grid_coordinate(topology, r, d) * stride[d];
+        topology->router_of[r] = r;
+        topology->first_link[r] = topology->link_count;
+        for (int port = 0; port < ports; port++) {
+            int d = port / 2;
+            struct link link = {.from = r, .dimension = (int8_t)d, .negative = port % 2};
+            const router_id *line = at + index - grid_coordinate(topology, r, d) * stride[d];
+            topology->grid_links[r * ports + port] = add_link(topology, line, stride[d], link, wrap);
+        }
+    }
+    topology->first_link[count] = topology->link_count;
+    for (struct link *link = topology->links; link < topology->links + topology->link_count; link++)
+        link->back = grid_link(topology, link->to, link->dimension, !link->negative);
+    return true;
+}

@@ -1,0 +1,24 @@
+#include "torus/wire.h"
+
+PARAM(mhz, "network.mhz", PARAM_NUMBER, "75", "The routers' clock; a link carries one flit a cycle",
+      .least = 1, .most = 100000);
+PARAM(hop, "network.hop_cycles", PARAM_INTEGER, "3", "Cycles from one router to the next", .least = 1,
+      .most = 10000);
+PARAM(flit, "network.flit_bytes", PARAM_INTEGER, "8", "Payload of a data flit", .least = 1, .most = 4096);
+PARAM(data, "network.data_flits", PARAM_INTEGER, "8", "Most data flits in a packet", .least = 1,
+      .most = 4096);
+PARAM(header, "network.header_flits", PARAM_INTEGER, "2", "Header flits in a packet", .least = 1, .most = 64);
+PARAM(node, "network.node_bandwidth", PARAM_NUMBER, "340", "MB/s at which a PE feeds or drains the network",
+      .least = 1);
+
+struct wire wire_read(const struct params *params)
+{
+    return (struct wire){
+        .cycle_ns = 1000 / params_number(params, "network.mhz"),
+        .hop_cycles = (int32_t)params_integer(params, "network.hop_cycles"),
+        .flit_bytes = (int32_t)params_integer(params, "network.flit_bytes"),
+        .data_flits = (int32_t)params_integer(params, "network.data_flits"),
+        .header_flits = (int32_t)params_integer(params, "network.header_flits"),
+        .node_ns_per_byte = 1000 / params_number(params, "network.node_bandwidth"),
+    };
+}
