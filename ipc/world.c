@@ -38,8 +38,10 @@ void world_destroy(struct world *world)
         cleanup->run(cleanup);
     }
     clock_cancel(clock_of(world), &world->failure);
-    for (int32_t i = 0; i < world->size; i++)
+    for (int32_t i = 0; i < world->size; i++) {
+        rank_memory_give(&world->ranks[i], world->ranks[i].memory_bytes);
         image_unload(&world->ranks[i].image);
+    }
     g_free(world->failure_why);
     g_free(world->ranks);
 }
@@ -90,6 +92,21 @@ void rank_ended(struct rank *rank)
 {
     rank->world->living--;
     world_release(rank->world);
+}
+
+bool rank_memory_take(struct rank *rank, int64_t bytes)
+{
+    if (!pe_memory_take(rank->endpoint.pe, bytes))
+        return false;
+    rank->memory_bytes += bytes;
+    return true;
+}
+
+void rank_memory_give(struct rank *rank, int64_t bytes)
+{
+    rank->memory_bytes -= bytes;
+    if (bytes)
+        pe_memory_give(rank->endpoint.pe, bytes);
 }
 
 void rank_block(struct rank *rank, const struct wait *wait)

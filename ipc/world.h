@@ -27,6 +27,7 @@ struct rank {
     const char *call; /* its latest call into the emulator */
     void *call_site;
     const struct wait *wait; /* NULL unless blocked */
+    int64_t memory_bytes;    /* taken from its PE */
 
     /* Each library's state, made at its first call. */
     struct mpi_rank *mpi;
@@ -75,6 +76,10 @@ void world_release(struct world *world);
 /* Ends the application with that exit status, at the running task's time if there is one. The first failure
  * is the one reported. */
 G_GNUC_PRINTF(3, 4) void world_fail(struct world *world, int status, const char *format, ...);
+
+/* Against its PE's account. What is still held goes back when the world is destroyed. */
+bool rank_memory_take(struct rank *rank, int64_t bytes);
+void rank_memory_give(struct rank *rank, int64_t bytes);
 
 /* Does nothing unless it is blocked. */
 void rank_wake(struct rank *rank);

@@ -27,6 +27,7 @@ struct app {
     int32_t size;
     logical_pe wanted_base; /* or -1 */
     time_ns limit_ns;       /* also its estimate; 0 is endless */
+    int64_t memory_bytes;   /* that each of its PEs must have */
     int8_t nice;
     bool on_command_pe;
     bool restart;      /* after a fault or a reboot */

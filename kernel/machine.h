@@ -41,6 +41,7 @@ enum notice_kind {
     NOTICE_APP_QUEUED, /* the GRM has had its first look at it, and it must wait */
     NOTICE_APP_STARTED,
     NOTICE_APP_ENDED, /* its PEs are still in `place`; its state is APP_QUEUED if it will run again */
+    NOTICE_APP_MOVED, /* `place` is its new one */
     NOTICE_LOGGED,
 };
 

@@ -16,6 +16,7 @@ struct program_app {
     struct program *program; /* NULL once the application has ended for good */
     char **arguments;
     struct terminal *terminal;
+    bool strace;
     struct world world; /* while it runs */
 };
 

@@ -52,6 +52,14 @@ static int drop_line(void)
     return 0;
 }
 
+/* readline calls its hook only for a signal that comes while it waits for a key. */
+static int read_key(FILE *stream)
+{
+    rl_check_signals();
+    drop_line();
+    return rl_getc(stream);
+}
+
 static char *read_line(const struct session *session)
 {
     const char *planned = session->machine_name ? session->machine_name : "sn6702";
@@ -70,6 +78,7 @@ void console_run(struct session *session)
     rl_attempted_completion_function = complete;
     rl_completer_word_break_characters = " \t;&";
     rl_signal_event_hook = drop_line;
+    rl_getc_function = read_key;
     g_autofree char *history = g_build_filename(g_get_home_dir(), ".t3e_history", NULL);
     stifle_history(HISTORY_LINES);
     read_history(history);

@@ -4,8 +4,8 @@ test_contiguous_fcfs_matches_the_reference() {
     need_logs
     local log=KTH-SP2-1996-2.1-cln.swf.gz
     results replay "$T3E_TEST_DATA/$log" --policy fcfs --ideal -o jobs.csv
-    awk -F, 'NR == 1 { print "job_id,start,end"; next } { print $1 "," $8 "," $10 }' jobs.csv | sha256sum >hash
-    says hash "$(awk -F, -v l=$log '$1 == l && $4 == "contiguous" { print $NF }' "$ROOT/tests/data/expected.csv")"
+    awk -F, 'NR == 1 { print "job_id,start,end"; next } { print $1 "," $8 "," $10 }' jobs.csv | sha256sum >digest
+    says digest "$(awk -F, -v l=$log '$1 == l && $4 == "contiguous" { print $NF }' "$ROOT/tests/data/expected.csv")"
 }
 
 test_a_small_log_by_arithmetic() {
