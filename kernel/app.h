@@ -18,6 +18,14 @@ struct body {
     void (*stop)(struct app *app);
     /* Frees the structure that holds the application. */
     void (*destroy)(struct app *app);
+    /* Between these none of its tasks computes, but messages still arrive. They never nest, and `stop` may
+     * come in the place of `resume`. */
+    void (*pause)(struct app *app);
+    void (*resume)(struct app *app);
+    /* While it is paused: `place` is new, and may overlap the old one. May be NULL. */
+    void (*move)(struct app *app);
+    /* The most memory that one task holds. If NULL, sched.job_memory stands for it. */
+    int64_t (*task_bytes)(const struct app *app);
 };
 
 struct app {
@@ -31,6 +39,7 @@ struct app {
     int8_t nice;
     bool on_command_pe;
     bool restart;      /* after a fault or a reboot */
+    bool awaited;      /* by a user, so it ends rather than wait for a repair */
     bool ideal;        /* launch and exit take no time and no messages */
     bool replayed;     /* one of very many, so it stays out of the system's log */
     const void *owner; /* for its submitter to know it by */
