@@ -53,3 +53,9 @@ void network_send(struct network *network, struct parcel *parcel, time_ns when)
     else
         clock_schedule(network->clock, &parcel->event, when);
 }
+
+void network_links_changed(struct network *network)
+{
+    if (network->model->links_changed)
+        network->model->links_changed(network);
+}

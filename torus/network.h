@@ -10,6 +10,7 @@ struct parcel {
     node_id from, to;
     int64_t bytes;
     bool is_reply;                         /* replies have channels of their own */
+    bool is_barrier;                       /* barrier and eureka signals outrank all other traffic */
     void (*arrive)(struct parcel *parcel); /* when its last byte is there */
 
     /* The model's own. */
@@ -17,6 +18,8 @@ struct parcel {
     struct event event;
     time_ns sent_ns;
     int64_t bytes_left;
+    struct parcel *next;
+    int32_t packets_out;
 };
 
 struct network {
@@ -34,6 +37,7 @@ struct network_model {
     void (*destroy)(struct network *network);
     /* The parcel enters the network now. */
     void (*inject)(struct network *network, struct parcel *parcel);
+    void (*links_changed)(struct network *network); /* may be NULL */
 };
 
 #define NETWORK_MODEL(id, ...)                                                                               \
@@ -49,3 +53,7 @@ void network_free(struct network *network);
 
 /* `when` is now or later: a task that runs ahead of the clock sends at its own time. */
 void network_send(struct network *network, struct parcel *parcel, time_ns when);
+
+/* Call after changing links' `down` flags and the routes. What was caught on a dead link is sent again, and a
+ * parcel with no way left still arrives, so that its owner can account for it. */
+void network_links_changed(struct network *network);
