@@ -1,5 +1,9 @@
 /* Routing functions: the deadlock-free way from node to node, hop by hop. The message model follows it; in
- * the packet model it is the way of the escape channels, beside which a router may route adaptively. */
+ * the packet model it is the way of the escape channels, beside which a router may route adaptively.
+ *
+ * Faults never change the order in which a function takes channels, so old and new routes may share the
+ * network. Where that order leaves no way, a route ends early at a relay: a node whose port takes the packet
+ * out of the network and sends it on, without the CPU. Ejection never blocks, so no cycle passes a relay. */
 #pragma once
 
 #include "pe/random.h"
@@ -8,7 +12,7 @@
 /* What a packet carries. */
 struct route {
     node_id destination;
-    uint32_t state; /* the routing function's own */
+    uint32_t state; /* the routing function's own; in a grid, bit d is set to go the negative way in d */
 };
 
 enum { ESCAPE_0 = 1, ESCAPE_1 = 2 };
@@ -23,26 +27,59 @@ struct routing {
     const struct routing_kind *kind;
     const struct topology *topology;
     struct random random;
-    void *data; /* the kind's own; freed with g_free */
+    int channels; /* the escape channels that it needs: 2, or 1 if it always allows both */
+    void *data;   /* the kind's own; freed with g_free when links change */
+    struct distances *distances;
+    struct relays *relays;
 };
 
 struct routing_kind {
     const char *name;
-    /* Fails if the function does not suit the topology. */
+    /* Fails if the function does not suit the topology. Called again when links change. */
     bool (*prepare)(struct routing *routing, GError **error);
-    /* Plans from `at`, where the packet enters the escape channels. False if there is no way. */
+    /* Plans from `at` over live links. False if there is no way without a relay. Call routing_begin. */
     bool (*begin)(struct routing *routing, router_id at, struct route *route);
     /* Changes nothing, so a waiting packet may ask again. */
     struct hop (*next)(const struct routing *routing, router_id at, struct route route);
+    /* Optional: all that `next` would give, faster. */
+    int32_t (*walk)(const struct routing *routing, router_id at, struct route route, link_id *links);
+    /* Optional: routing_productive, off a grid. */
+    int32_t (*productive)(const struct routing *routing, router_id at, struct route route, link_id *links);
 };
 
 #define ROUTING_KIND(id, ...)                                                                                \
     static const struct routing_kind id = {__VA_ARGS__};                                                     \
     TABLE_ROW(routings, struct routing_kind, id)
 
+/* The name "auto" is the topology's own function. */
 struct routing *routing_new(const char *name, const struct topology *topology, uint64_t seed, GError **error);
 void routing_free(struct routing *routing);
 
-/* Writes the links from one node to another, for which `links` has room for twice the router count, and
- * returns how many there are, or -1 if there is no way. */
+/* After links or routers have died or been mended. Routes begun earlier can still be followed by `next`, up
+ * to a link that is down. */
+void routing_rebuild(struct routing *routing);
+
+/* Plans from `at`, where the packet enters the escape channels, and tosses the coins for ties. It may replace
+ * route->destination by a relay, from whose entry the packet begins again. False if there is no way. */
+bool routing_begin(struct routing *routing, router_id at, struct route *route);
+
+/* Writes the live links from `at` that bring a packet nearer, for which `links` has room for all of that
+ * router's, and returns how many there are. `route` is from routing_begin, whose coins settle ties. So that
+ * it cannot circle, a packet must keep to the escape channels once it has taken a link that is not among
+ * these, or has been given a relay. */
+int32_t routing_productive(struct routing *routing, router_id at, struct route route, link_id *links);
+
+/* Marks, by node, those outside the largest set of nodes that can all reach each other. */
+void routing_find_cut_off(struct routing *routing, bool *cut_off);
+
+/* Writes the links from one node to another, through any relays, for which `links` has room for twice the
+ * router count, and returns how many there are, or -1 if there is no way. */
 int32_t routing_path(struct routing *routing, node_id from, node_id to, link_id *links);
+
+/* Whether the rest of a route crosses no link that is down. */
+bool routing_is_live(const struct routing *routing, router_id at, struct route route);
+
+/* For kinds: a `prepare` that accepts the topologies whose own function this is, and a `begin` that has
+ * nothing to choose. */
+bool routing_is_own(struct routing *routing, GError **error);
+bool routing_begin_fixed(struct routing *routing, router_id at, struct route *route);

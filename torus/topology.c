@@ -1,21 +1,28 @@
 #include "torus/topology.h"
 
-#include "pe/units.h"
+#include "torus/positions.h"
 
 #include <string.h>
 
 TABLE_DECLARE(topologies, struct topology_kind);
 
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 static const struct topology_kind *find_kind(const char *name, GError **error)
 {
     g_autofree char *wanted = g_strndup(name, strcspn(name, ":"));
-    g_autoptr(GString) examples = g_string_new(NULL);
+    g_autofree const char **examples = g_new0(const char *, topologies_end - topologies_begin + 1);
     TABLE_EACH (topologies, struct topology_kind, row) {
         if (g_ascii_strcasecmp(wanted, (*row)->name) == 0 && strchr(name, ':'))
             return *row;
-        g_string_append_printf(examples, "%s%s", examples->len ? ", " : "", (*row)->example);
+        examples[row - topologies_begin] = (*row)->example;
     }
-    (void)fail(error, "'%s' is not a topology such as %s", name, examples->str);
+    qsort(examples, topologies_end - topologies_begin, sizeof *examples, compare_texts);
+    g_autofree char *list = g_strjoinv(", ", (char **)examples);
+    (void)fail(error, "'%.60s' is not a topology such as %s", name, list);
     return NULL;
 }
 
@@ -27,36 +34,66 @@ struct topology *topology_new(const char *name, GError **error)
     struct topology *topology = g_new0(struct topology, 1);
     topology->name = g_strdup(name);
     topology->kind = kind;
-    if (kind->build(topology, strchr(name, ':') + 1, error))
-        return topology;
-    topology_free(topology);
-    return NULL;
+    if (!kind->build(topology, strchr(name, ':') + 1, error)) {
+        topology_free(topology);
+        return NULL;
+    }
+    topology->own_nodes = topology->node_count;
+    topology->router_down = g_new0(bool, topology->router_count);
+    if (!topology->entry_of)
+        topology->entry_of = g_memdup2(topology->router_of, topology->node_count * sizeof(router_id));
+    positions_assign(topology);
+    return topology;
 }
 
 void topology_free(struct topology *topology)
 {
     g_free(topology->name);
     g_free(topology->router_of);
+    g_free(topology->entry_of);
     g_free(topology->first_link);
     g_free(topology->links);
+    g_free(topology->router_down);
+    g_free(topology->positions);
+    g_free(topology->plan);
     g_free(topology->coordinates);
     g_free(topology->grid_links);
     g_free(topology);
 }
 
-void topology_position(const struct topology *topology, node_id node, int32_t position[3])
+void topology_add_service_nodes(struct topology *topology, int32_t count)
 {
-    for (int d = 0; d < 3; d++)
-        position[d] = d < topology->dimensions ? grid_coordinate(topology, node, d) : 0;
+    node_id first = topology->node_count;
+    topology->node_count += count;
+    topology->router_of = g_renew(router_id, topology->router_of, topology->node_count);
+    topology->entry_of = g_renew(router_id, topology->entry_of, topology->node_count);
+    for (int64_t i = 0; i < count; i++) {
+        node_id host = (node_id)((2 * i + 1) * topology->own_nodes / (INT64_C(2) * count));
+        topology->router_of[first + i] = topology->router_of[host];
+        topology->entry_of[first + i] = topology->entry_of[host];
+    }
+    positions_assign(topology);
 }
 
-node_id topology_node_at(const struct topology *topology, const int32_t position[3])
+static void update_down(struct topology *topology, struct link *link)
 {
-    for (node_id node = 0; node < topology->node_count; node++) {
-        int32_t here[3];
-        topology_position(topology, node, here);
-        if (memcmp(here, position, sizeof here) == 0)
-            return node;
+    link->down = link->cut || topology->router_down[link->from] || topology->router_down[link->to];
+}
+
+void topology_set_cut(struct topology *topology, link_id link, bool cut)
+{
+    topology->faults += cut - topology->links[link].cut;
+    link_id ways[] = {link, topology->links[link].back};
+    for (int i = 0; i < 2 && ways[i] != NO_LINK; i++) {
+        topology->links[ways[i]].cut = cut;
+        update_down(topology, &topology->links[ways[i]]);
     }
-    return -1;
+}
+
+void topology_set_router_down(struct topology *topology, router_id router, bool down)
+{
+    topology->faults += down - topology->router_down[router];
+    topology->router_down[router] = down;
+    for (link_id link = 0; link < topology->link_count; link++)
+        update_down(topology, &topology->links[link]);
 }

@@ -1,4 +1,5 @@
-/* A network's graph. Nodes are PEs; each hangs off one router, and directed links join routers. */
+/* A network's graph. Nodes are PEs; each hangs off one router by a port that is not a link. Directed links
+ * join routers, and several may join the same two. A router may have any number of nodes, or none. */
 #pragma once
 
 #include "pe/base.h"
@@ -7,28 +8,37 @@ typedef int32_t node_id; /* a PE's physical number */
 typedef int32_t router_id;
 typedef int32_t link_id;
 
-enum { NO_LINK = -1, MOST_DIMENSIONS = 20, MOST_NODES = 1 << 20 };
+enum { NO_LINK = -1, MOST_DIMENSIONS = 20, MOST_NODES = 1 << 20, MOST_LINKS = 1 << 23 };
 
 struct link {
     router_id from, to;
     link_id back;     /* the same cable the other way, or NO_LINK */
     int8_t dimension; /* in a grid */
-    bool negative;
-    bool wraps; /* it closes its ring, and so crosses the dateline */
-    bool down;
+    bool negative : 1;
+    bool wraps : 1; /* it closes its ring, and so crosses the dateline */
+    bool cut;       /* its own fault */
+    bool down;      /* it is cut, or a router at either end is dead */
 };
 
 struct topology {
     char *name;
     const struct topology_kind *kind;
     int32_t node_count, router_count, link_count;
-    router_id *router_of; /* by node */
+    int32_t own_nodes;    /* those that the name gives; any above them are service nodes */
+    router_id *router_of; /* by node: where it receives */
+    router_id *entry_of;  /* by node: where it sends, which differs only in a one-way network (omega) */
     link_id *first_link;  /* router r's outgoing links are first_link[r] to first_link[r + 1] - 1 */
     struct link *links;
+    bool is_bus;       /* its one router carries one transfer at a time */
+    bool *router_down; /* by router */
+    int32_t faults;    /* cut cables and dead routers */
+    int32_t (*positions)[3], extent[3];
+    void *plan; /* the kind's own; freed with g_free */
 
-    /* Grids only: one node a router, numbered alike. */
+    /* Grids only: each router has the node of the same number. */
     int dimensions;
     int32_t size[MOST_DIMENSIONS];
+    bool wraps;           /* a torus, not a mesh */
     bool full;            /* every position exists */
     int32_t *coordinates; /* router * dimensions + dimension */
     link_id *grid_links;  /* (router * dimensions + dimension) * 2 + negative */
@@ -37,7 +47,9 @@ struct topology {
 /* One row for each KIND of "KIND:SHAPE". */
 struct topology_kind {
     const char *name, *example;
+    const char *routing; /* what "auto" means on it */
     bool (*build)(struct topology *topology, const char *shape, GError **error);
+    bool is_crossbar; /* its one router stands for a square of crosspoints */
 };
 
 #define TOPOLOGY_KIND(id, ...)                                                                               \
@@ -47,11 +59,20 @@ struct topology_kind {
 struct topology *topology_new(const char *name, GError **error);
 void topology_free(struct topology *topology);
 
-/* Where a node is drawn, and what X,Y,Z names: its first three coordinates, in a grid. */
+/* Hangs that many more nodes off the routers, evenly spread. Call it before anything is built on the graph.
+ */
+void topology_add_service_nodes(struct topology *topology, int32_t count);
+
+/* Where a node is drawn, and what X,Y,Z names: its coordinates, in a grid of two or three dimensions. Every
+ * node has a position of its own, below `extent`. */
 void topology_position(const struct topology *topology, node_id node, int32_t position[3]);
 
 /* The node there, or -1. */
 node_id topology_node_at(const struct topology *topology, const int32_t position[3]);
+
+/* These keep `down` and `faults` true. A cable is cut both ways. Follow them with routing_rebuild. */
+void topology_set_cut(struct topology *topology, link_id link, bool cut);
+void topology_set_router_down(struct topology *topology, router_id router, bool down);
 
 static inline int32_t grid_coordinate(const struct topology *topology, router_id router, int dimension)
 {
@@ -63,6 +84,3 @@ static inline link_id grid_link(const struct topology *topology, router_id route
 {
     return topology->grid_links[(router * topology->dimensions + dimension) * 2 + negative];
 }
-
-/* For builders: given node_count, dimensions and coordinates, joins the positions that exist in each line. */
-bool grid_connect(struct topology *topology, bool wrap, GError **error);

@@ -1,88 +1,175 @@
 /* The T3E's direction order: +X, +Y, +Z, -X, -Y, -Z. A route chooses one sign for each dimension. On a full
- * torus that is the short way; with partial planes it is the shortest choice whose turns all exist.
- * In each direction a packet uses channel 0 until it has crossed the dateline, and then channel 1. */
-#include "torus/routing.h"
+ * torus that is the short way; with partial planes it is the shortest choice whose turns all exist. To get
+ * round a fault it may choose other signs, and add a first hop in a + direction and a last hop in -Z, as long
+ * as it keeps to the order. In each direction a packet uses channel 0 up to the dateline, and then channel 1.
+ */
+#include "torus/routings/line.h"
 
 enum {
-    /* A route's state is a bit for each dimension that goes the negative way, and above those the direction
-     * whose dateline it last crossed, plus one. */
-    CROSSED_SHIFT = MOST_DIMENSIONS,
-    SIGNS_KNOWN = 0x80,
-    MOST_CACHED_NODES = 4096,
+    /* Above a route's signs: the axis of its first hop plus one, whether it has a last hop, and the direction
+     * whose dateline it last crossed plus one. */
+    FIRST_SHIFT = MOST_DIMENSIONS,
+    FIRST_HOP = 3 << FIRST_SHIFT,
+    LAST_HOP = 4 << FIRST_SHIFT,
+    CROSSED_SHIFT = FIRST_SHIFT + 3,
+
+    /* A choice is a byte: which of three signs to turn from the short way, a first hop and a last hop. */
+    SIGN_CHOICES = 8,
+    CHOICES = 64,
+    CHOICE_NONE = 0x40,
+    CHOICE_KNOWN = 0x80,
+    MOST_CACHED_ROUTERS = 4096,
 };
 
 static bool prepare(struct routing *routing, GError **error)
 {
     const struct topology *topology = routing->topology;
     if (!topology->dimensions)
-        return fail(error, "direction order needs a torus, and %s is none", topology->name);
-    if (!topology->full && topology->node_count <= MOST_CACHED_NODES)
-        routing->data = g_malloc0_n(topology->node_count, topology->node_count);
+        return fail(error, "direction order needs a torus or mesh, and %s is neither; use '%s'",
+                    topology->name, topology->kind->routing);
+    if ((!topology->full || topology->faults) && topology->router_count <= MOST_CACHED_ROUTERS)
+        routing->data = g_malloc0_n(topology->router_count, topology->router_count);
     return true;
+}
+
+static int last_axis(const struct topology *topology)
+{
+    return MIN(topology->dimensions, 3) - 1;
+}
+
+/* Where the route's main part ends, or -1 if a last hop cannot come from anywhere. */
+static inline router_id goal_of(const struct topology *topology, struct route route)
+{
+    router_id to = topology->router_of[route.destination];
+    if (!(route.state & LAST_HOP))
+        return to;
+    link_id above = grid_link(topology, to, last_axis(topology), false);
+    return above == NO_LINK ? -1 : topology->links[above].to;
+}
+
+static struct hop take(const struct topology *topology, router_id at, int d, bool negative, uint32_t state)
+{
+    link_id link = grid_link(topology, at, d, negative);
+    uint32_t direction = 2 * d + negative + 1;
+    if (!topology->wraps || link == NO_LINK)
+        return (struct hop){link, ESCAPE_0 | ESCAPE_1, state};
+    if (topology->links[link].wraps)
+        state = state % (1U << CROSSED_SHIFT) | direction << CROSSED_SHIFT;
+    return (struct hop){link, state >> CROSSED_SHIFT == direction ? ESCAPE_1 : ESCAPE_0, state};
 }
 
 static struct hop next(const struct routing *routing, router_id at, struct route route)
 {
     const struct topology *topology = routing->topology;
-    for (int negative = 0; negative < 2; negative++) {
+    if (route.state & FIRST_HOP)
+        return take(topology, at, (int)((route.state & FIRST_HOP) >> FIRST_SHIFT) - 1, false,
+                    route.state & ~FIRST_HOP);
+    router_id goal = goal_of(topology, route);
+    for (uint32_t negative = 0; negative < 2; negative++) {
         for (int d = 0; d < topology->dimensions; d++) {
-            if ((int)(route.state >> d & 1) != negative ||
-                grid_coordinate(topology, at, d) == grid_coordinate(topology, route.destination, d))
-                continue;
-            link_id link = grid_link(topology, at, d, negative);
-            uint32_t direction = 2 * d + negative + 1, state = route.state;
-            if (link != NO_LINK && topology->links[link].wraps)
-                state = (state & ((1U << CROSSED_SHIFT) - 1)) | direction << CROSSED_SHIFT;
-            return (struct hop){link, state >> CROSSED_SHIFT == direction ? ESCAPE_1 : ESCAPE_0, state};
+            if ((route.state >> d & 1) == negative &&
+                grid_coordinate(topology, at, d) != grid_coordinate(topology, goal, d))
+                return take(topology, at, d, negative, route.state);
         }
     }
+    if (route.state & LAST_HOP)
+        return take(topology, at, last_axis(topology), true, route.state & ~LAST_HOP);
     return (struct hop){.link = NO_LINK};
 }
 
-/* The hops that those signs take, or INT32_MAX if they lead along a line that lacks the wanted position. */
-static int32_t try_signs(const struct routing *routing, router_id at, struct route route)
+/* The hops that a route takes. It is `limit` if they are no fewer, or if the route breaks the order, meets a
+ * dead link, or follows a line that lacks the wanted position. */
+static int32_t try_route(const struct routing *routing, router_id at, struct route route, int32_t limit)
 {
     const struct topology *topology = routing->topology;
-    int32_t most = topology->size[0] + topology->size[1] + topology->size[2];
-    for (int32_t hops = 0; hops <= most; hops++) {
+    if ((int)((route.state & FIRST_HOP) >> FIRST_SHIFT) > topology->dimensions ||
+        goal_of(topology, route) < 0)
+        return limit;
+    for (int32_t hops = 0, rank = 0; hops < limit; hops++) {
         struct hop hop = next(routing, at, route);
         if (hop.link == NO_LINK)
-            return at == route.destination ? hops : INT32_MAX;
-        at = topology->links[hop.link].to;
+            return at == topology->router_of[route.destination] && !(route.state & (FIRST_HOP | LAST_HOP))
+                       ? hops
+                       : limit;
+        const struct link *link = &topology->links[hop.link];
+        if (link->down || link->negative * MOST_DIMENSIONS + link->dimension < rank)
+            break;
+        rank = link->negative * MOST_DIMENSIONS + link->dimension;
+        route.state = hop.state;
+        at = link->to;
     }
-    return INT32_MAX;
+    return limit;
 }
 
 /* Half-way ties go by the parity of the start, so that both ways carry the same load. */
-static uint32_t short_signs(const struct topology *topology, router_id at, node_id to)
+static uint32_t short_signs(const struct topology *topology, router_id at, router_id to)
 {
     uint32_t signs = 0;
     for (int d = 0; d < topology->dimensions; d++) {
         int32_t here = grid_coordinate(topology, at, d), ahead = grid_coordinate(topology, to, d) - here;
-        ahead += ahead < 0 ? topology->size[d] : 0;
-        signs |= (uint32_t)(2 * ahead + here % 2 > topology->size[d]) << d;
+        int32_t round = ahead + (ahead < 0 ? topology->size[d] : 0);
+        signs |= (uint32_t)(topology->wraps ? 2 * round + (here & 1) > topology->size[d] : ahead < 0) << d;
     }
     return signs;
+}
+
+static uint32_t apply(uint32_t signs, uint32_t choice)
+{
+    return (signs ^ choice % SIGN_CHOICES) | choice % CHOICES / SIGN_CHOICES << FIRST_SHIFT;
+}
+
+static uint8_t choose(const struct routing *routing, router_id at, struct route route)
+{
+    const struct topology *topology = routing->topology;
+    int32_t least = 3;
+    for (int d = 0; d < topology->dimensions; d++)
+        least += topology->size[d];
+    uint8_t best = CHOICE_NONE;
+    for (int choice = 0; choice < (topology->faults ? CHOICES : SIGN_CHOICES); choice++) {
+        int32_t hops =
+            try_route(routing, at, (struct route){route.destination, apply(route.state, choice)}, least);
+        if (hops == least)
+            continue;
+        least = hops;
+        best = (uint8_t)choice;
+        if (topology->full && choice == 0)
+            break;
+    }
+    return best | CHOICE_KNOWN;
 }
 
 static bool begin(struct routing *routing, router_id at, struct route *route)
 {
     const struct topology *topology = routing->topology;
-    uint32_t preferred = route->state = short_signs(topology, at, route->destination);
-    if (topology->full)
+    router_id to = topology->router_of[route->destination];
+    route->state = short_signs(topology, at, to);
+    if (topology->full && !topology->faults)
         return true;
     uint8_t uncached = 0, *cache = routing->data;
-    uint8_t *known = cache ? &cache[(size_t)at * topology->node_count + route->destination] : &uncached;
-    int32_t least = INT32_MAX;
-    for (uint32_t change = *known ? 8 : 0; change < 8; change++) {
-        int32_t hops = try_signs(routing, at, (struct route){route->destination, preferred ^ change});
-        if (hops < least) {
-            least = hops;
-            *known = (uint8_t)(SIGNS_KNOWN | (preferred ^ change));
-        }
-    }
-    route->state = *known & ~SIGNS_KNOWN;
-    return *known != 0;
+    uint8_t *choice = cache ? &cache[(size_t)at * topology->router_count + to] : &uncached;
+    if (!*choice)
+        *choice = choose(routing, at, *route);
+    route->state = apply(route->state, *choice);
+    return !(*choice & CHOICE_NONE);
 }
 
-ROUTING_KIND(direction, "direction", prepare, begin, next);
+static int32_t walk(const struct routing *routing, router_id at, struct route route, link_id *links)
+{
+    const struct topology *topology = routing->topology;
+    router_id goal = goal_of(topology, route);
+    link_id *end = links;
+    if (route.state & FIRST_HOP) {
+        *end = next(routing, at, route).link;
+        at = topology->links[*end++].to;
+    }
+    for (uint32_t negative = 0; negative < 2; negative++) {
+        uint32_t axes = (negative ? route.state : ~route.state) & ((1U << topology->dimensions) - 1);
+        for (; axes; axes &= axes - 1)
+            end = line_walk(topology, &at, goal, __builtin_ctz(axes), negative, end);
+    }
+    if (route.state & LAST_HOP)
+        *end++ = grid_link(topology, at, last_axis(topology), true);
+    return (int32_t)(end - links);
+}
+
+ROUTING_KIND(direction, "direction", prepare, begin, next, .walk = walk);

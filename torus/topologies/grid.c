@@ -1,5 +1,7 @@
 /* Joins a grid's positions into lines or rings. Positions may be missing: a line joins those that exist. */
-#include "torus/topology.h"
+#include "torus/topologies/build.h"
+
+#include "pe/units.h"
 
 /* The routers by position, first dimension fastest, with -1 where there is none. */
 static router_id *index_positions(struct topology *topology, int64_t *stride, GError **error)
@@ -58,6 +60,7 @@ bool grid_connect(struct topology *topology, bool wrap, GError **error)
 {
     int32_t count = topology->router_count = topology->node_count, ports = 2 * topology->dimensions;
     int64_t stride[MOST_DIMENSIONS] = {0};
+    topology->wraps = wrap;
     g_autofree router_id *at = index_positions(topology, stride, error);
     if (!at)
         return false;
@@ -82,4 +85,38 @@ bool grid_connect(struct topology *topology, bool wrap, GError **error)
     for (struct link *link = topology->links; link < topology->links + topology->link_count; link++)
         link->back = grid_link(topology, link->to, link->dimension, !link->negative);
     return true;
+}
+
+bool grid_build(struct topology *topology, const int32_t *size, int dimensions, bool wrap, GError **error)
+{
+    int64_t nodes = 1;
+    for (int d = 0; d < dimensions && nodes <= MOST_NODES; d++)
+        nodes *= size[d];
+    if (!check_size(topology, nodes, nodes * dimensions * 2, error))
+        return false;
+    topology->node_count = (int32_t)nodes;
+    topology->dimensions = dimensions;
+    int32_t *coordinate = topology->coordinates = g_new(int32_t, nodes * dimensions);
+    for (node_id node = 0; node < nodes; node++) {
+        for (int32_t d = 0, rest = node; d < dimensions; rest /= size[d++])
+            *coordinate++ = rest % size[d];
+    }
+    return grid_connect(topology, wrap, error);
+}
+
+bool grid_parse(struct topology *topology, const char *shape, bool wrap, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(shape, "xX", MOST_DIMENSIONS + 1);
+    int32_t size[MOST_DIMENSIONS];
+    int dimensions = (int)g_strv_length(words);
+    bool valid = dimensions >= 1 && dimensions <= MOST_DIMENSIONS;
+    for (int d = 0; valid && d < dimensions; d++) {
+        int64_t side = 0;
+        valid = parse_integer(g_strstrip(words[d]), 1, INT32_MAX, &side, NULL);
+        size[d] = (int32_t)side;
+    }
+    if (!valid)
+        return fail(error, "'%.60s' is not a shape such as %s, with up to %d sides of 1 or more",
+                    topology->name, topology->kind->example, MOST_DIMENSIONS);
+    return grid_build(topology, size, dimensions, wrap, error);
 }

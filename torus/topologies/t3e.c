@@ -3,7 +3,7 @@
 #include "torus/topologies/t3e.h"
 
 #include "pe/units.h"
-#include "torus/topology.h"
+#include "torus/topologies/build.h"
 
 enum { GROUP_X = 2, GROUP_Y = 4, GROUP = GROUP_X * GROUP_Y, LONGEST_SIDE = 1024 };
 
@@ -52,7 +52,7 @@ static bool build(struct topology *topology, const char *shape, GError **error)
     return grid_connect(topology, true, error);
 }
 
-TOPOLOGY_KIND(t3e, "t3e", "t3e:8x8x4", build);
+TOPOLOGY_KIND(t3e, "t3e", "t3e:8x8x4", "direction", .build = build);
 
 char *t3e_topology_for(int32_t nodes)
 {

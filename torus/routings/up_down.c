@@ -1,0 +1,84 @@
+/* Up a fat tree as far as needed, then down. A route's state is its lane, whose digits are the links up that
+ * it takes at each level, and mirrors on the way down. The lane is the destination's number, so that the
+ * nodes of one switch are reached by different links; a fault moves it to the next lane that is live. */
+#include "torus/routing.h"
+#include "torus/topologies/fattree.h"
+
+/* That link, or else a live one of its bundle if there is any. */
+static link_id within_bundle(const struct topology *topology, link_id wanted)
+{
+    const struct link *link = &topology->links[wanted];
+    if (!link->down)
+        return wanted;
+    link_id first = topology->first_link[link->from], count = topology->first_link[link->from + 1] - first;
+    for (int32_t i = 1; i < count; i++) {
+        link_id other = first + (wanted - first + i) % count;
+        if (topology->links[other].to == link->to && !topology->links[other].down)
+            return other;
+    }
+    return wanted;
+}
+
+static const struct tree_level *level_of(const struct fat_tree *tree, router_id router)
+{
+    const struct tree_level *level = tree->level + tree->top;
+    while (router < level->first)
+        level--;
+    return level;
+}
+
+/* Found from its other end: the link up that the lane takes from the child above the destination. */
+static link_id link_down(const struct topology *topology, const struct tree_level *below, int32_t place,
+                         router_id edge, int32_t lane)
+{
+    router_id child = below->first + edge / below->span * below->width + place % below->width;
+    int32_t parent = place / below->width, digit = lane / below->lanes % below->up;
+    int32_t up = digit - digit % below->parents + parent;
+    return topology->links[topology->first_link[child] + (up < below->up ? up : parent)].back;
+}
+
+static struct hop next(const struct routing *routing, router_id at, struct route route)
+{
+    const struct topology *topology = routing->topology;
+    router_id edge = topology->router_of[route.destination];
+    if (at == edge)
+        return (struct hop){.link = NO_LINK};
+    const struct tree_level *level = level_of(topology->plan, at);
+    int32_t index = at - level->first, lane = (int32_t)route.state;
+    link_id link = index / level->width == edge / level->span
+                       ? link_down(topology, level - 1, index % level->width, edge, lane)
+                       : topology->first_link[at] + lane / level->lanes % level->up;
+    return (struct hop){within_bundle(topology, link), ESCAPE_0 | ESCAPE_1, route.state};
+}
+
+static bool begin(struct routing *routing, router_id at, struct route *route)
+{
+    const struct fat_tree *tree = routing->topology->plan;
+    for (int32_t tried = 0; tried < tree->level[tree->top].lanes; tried++) {
+        route->state = route->destination + tried;
+        if (routing_is_live(routing, at, *route))
+            return true;
+    }
+    return false;
+}
+
+/* Any link up will do while nothing is dead. Otherwise, and on the way down, any link of the route's bundle.
+ */
+static int32_t productive(const struct routing *routing, router_id at, struct route route, link_id *links)
+{
+    const struct topology *topology = routing->topology;
+    link_id planned = next(routing, at, route).link;
+    if (planned == NO_LINK)
+        return 0;
+    router_id to = topology->links[planned].to;
+    bool any_up = to > at && !topology->faults;
+    int32_t count = 0;
+    for (link_id link = topology->first_link[at]; link < topology->first_link[at + 1]; link++) {
+        if (any_up ? topology->links[link].to > at
+                   : topology->links[link].to == to && !topology->links[link].down)
+            links[count++] = link;
+    }
+    return count;
+}
+
+ROUTING_KIND(up_down, "up-down", routing_is_own, begin, next, .productive = productive);
