@@ -56,6 +56,8 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
+$(BUILD)/obj/shell/commands/report.o: $(wildcard shell/report/page/*)
+
 # Every object is linked, since nothing but a table refers to most of them.
 $(BUILD)/bin/t3e: $(call objects,shell/main.c $(EMULATOR))
 	@mkdir -p $(@D)

@@ -49,6 +49,7 @@ struct notice {
     enum notice_kind kind;
     struct node *node;
     struct app *app;
+    const struct ranges *from; /* where an application that has moved was */
 };
 
 struct listener {

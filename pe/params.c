@@ -126,8 +126,8 @@ bool params_set(struct params *params, const char *name, const char *text, const
         g_prefix_error(error, "%s: %s: ", origin, name);
         return false;
     }
-    char *key = g_strdup(name);
-    memcpy(key, param->name, strlen(param->name) - is_open_section(param));
+    int stem = (int)strlen(param->name) - is_open_section(param);
+    char *key = g_strdup_printf("%.*s%s", stem, param->name, name + stem);
     g_tree_replace(params->values, key, value);
     return true;
 }

@@ -34,6 +34,8 @@ static void offer_commands(struct offers *offers, const char *first)
     g_autofree const struct command **sorted = commands_sorted();
     for (const struct command **row = sorted; *row; row++) {
         g_auto(GStrv) words = g_strsplit((*row)->name, " ", 2);
+        if (!*(*row)->group)
+            continue;
         if (!first || (words[1] && g_str_equal(first, words[0])))
             offer(offers, g_strdup(words[first != NULL]));
     }

@@ -32,7 +32,7 @@ static char *next_match(const char *text, int state)
         next = 0;
         rl_attempted_completion_over = !files;
     }
-    return matches[next] ? strdup(matches[next++]) : NULL;
+    return matches && matches[next] ? strdup(matches[next++]) : NULL;
 }
 
 static char **complete(const char *text, G_GNUC_UNUSED int start, G_GNUC_UNUSED int end)

@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 struct arguments {
-    char *machine, *seed, *loops, *line, *script, **overrides, **words;
-    gboolean json, quiet, interactive, echo, version;
+    char *machine, *seed, *loops, *line, *script, *trace, *trace_limit, **overrides, **words;
+    gboolean json, quiet, interactive, echo, version, complete;
 };
 
 static bool parse_arguments(struct arguments *given, char **argv, GError **error)
@@ -23,6 +23,11 @@ static bool parse_arguments(struct arguments *given, char **argv, GError **error
          "SECTION.KEY=VALUE"},
         {"seed", 0, 0, G_OPTION_ARG_FILENAME, &given->seed, "Seed every random choice (default 1)", "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &given->json, "Print one JSON object for each command", NULL},
+        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &given->trace, "Write a Chrome trace, which Perfetto opens",
+         "FILE"},
+        {"trace-limit", 0, 0, G_OPTION_ARG_FILENAME, &given->trace_limit,
+         "Stop tracing at this size (default 256M)", "SIZE"},
+        {"complete", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &given->complete, NULL, NULL},
         {"loops", 0, 0, G_OPTION_ARG_FILENAME, &given->loops, "Open at most N libuv loops", "N"},
         {"command", 'c', 0, G_OPTION_ARG_FILENAME, &given->line, "Run these commands", "'CMD; CMD'"},
         {"file", 'f', 0, G_OPTION_ARG_FILENAME, &given->script, "Run this script", "SCRIPT"},
@@ -48,8 +53,9 @@ static bool parse_arguments(struct arguments *given, char **argv, GError **error
 
 static bool configure(struct session *session, const struct arguments *given, GError **error)
 {
-    int64_t seed = 1, loops = 0;
+    int64_t seed = 1, loops = 0, trace_bytes = 256 << 20;
     if ((given->seed && !parse_integer(given->seed, 0, INT64_MAX, &seed, error)) ||
+        (given->trace_limit && !parse_size(given->trace_limit, &trace_bytes, error)) ||
         (given->loops && !parse_integer(given->loops, 1, INT32_MAX, &loops, error)))
         return false;
     bool has_work = given->words[1] || given->line || given->script;
@@ -57,6 +63,8 @@ static bool configure(struct session *session, const struct arguments *given, GE
                                 .overrides = given->overrides,
                                 .seed = seed,
                                 .most_loops = (int32_t)loops,
+                                .trace_path = given->trace,
+                                .trace_limit_bytes = trace_bytes,
                                 .json = given->json,
                                 .quiet = given->quiet,
                                 .echo = given->echo,
@@ -96,6 +104,16 @@ static int run(struct session *session, const struct arguments *given, GError **
     return 0;
 }
 
+/* For the shell's completion. The status says whether a file would do too. */
+static int print_completions(const struct session *session, char **words)
+{
+    bool files = false;
+    g_auto(GStrv) names = *words ? completions(session, words, &files) : NULL;
+    for (char **name = names; name && *name; name++)
+        puts(*name);
+    return !files;
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
     static struct arguments given;
@@ -110,7 +128,12 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     }
     if (given.version)
         return puts("t3e " T3E_VERSION) < 0;
-    session_open(&session);
+    if (given.complete)
+        return print_completions(&session, given.words + 1 + (g_strcmp0(given.words[1], "--") == 0));
+    if (!session_open(&session, &error)) {
+        output_note("%s", error->message);
+        return ERROR_FAILED;
+    }
     int status = run(&session, &given, &error);
     if (error)
         output_note("%s", error->message);

@@ -1,6 +1,7 @@
 #include "shell/pe_map.h"
 
 #include "kernel/sched/grm.h"
+#include "pe/cpu.h"
 #include "shell/operands.h"
 #include "shell/output.h"
 
@@ -38,4 +39,75 @@ void add_pe_map(json_t *result, const struct machine *machine)
                         json_pack("{s:i, s:i, s:i, s:i}", "app", up[ROLE_APP], "cmd", up[ROLE_CMD], "os",
                                   up[ROLE_OS], "down", down));
     json_object_set_new(result, "pes", pes);
+}
+
+/* The first node that hangs off a router, or -1. */
+static node_id node_on(const struct topology *topology, router_id router)
+{
+    if (router < topology->node_count && topology->router_of[router] == router)
+        return router;
+    for (node_id node = 0; node < topology->node_count; node++) {
+        if (topology->router_of[node] == router)
+            return node;
+    }
+    return -1;
+}
+
+static void append_router(GString *text, const struct topology *topology, router_id router)
+{
+    int32_t at[3];
+    if (topology->router_count != topology->node_count) {
+        g_string_append_printf(text, "switch %d", router);
+        return;
+    }
+    topology_position(topology, MAX(0, node_on(topology, router)), at);
+    g_string_append_printf(text, "%d,%d,%d", at[0], at[1], at[2]);
+}
+
+char *link_name(const struct topology *topology, const struct link *link)
+{
+    GString *text = g_string_new(NULL);
+    append_router(text, topology, link->from);
+    append_router(g_string_append(text, " > "), topology, link->to);
+    return g_string_free(text, false);
+}
+
+static json_t *dead_links(const struct machine *machine)
+{
+    const struct topology *topology = machine->network->topology;
+    json_t *list = json_array();
+    for (link_id i = 0; i < topology->link_count; i++) {
+        const struct link *link = &topology->links[i];
+        if (!link->down || (link->back != NO_LINK && link->back < i))
+            continue;
+        g_autofree char *name = link_name(topology, link);
+        node_id from = node_on(topology, link->from), to = node_on(topology, link->to);
+        json_array_append_new(
+            list, json_pack("{s:s, s:o, s:o}", "name", name, "from",
+                            from < 0 ? json_null() : json_integer(machine->nodes[from].logical), "to",
+                            to < 0 ? json_null() : json_integer(machine->nodes[to].logical)));
+    }
+    return list;
+}
+
+void add_picture(json_t *result, const struct machine *machine, struct load_mark *mark)
+{
+    add_pe_map(result, machine);
+    mark->busy_ns = mark->busy_ns ? mark->busy_ns : g_new0(time_ns, machine->count);
+    time_ns span = MAX(1, machine->clock->now - mark->when);
+    for (node_id i = 0; i < machine->count; i++) {
+        struct pe *pe = machine->nodes[i].pe;
+        cpu_settle(pe);
+        double load = (double)(pe->user_ns + pe->system_ns - mark->busy_ns[i]) / (double)span;
+        json_object_set_new(json_array_get(json_object_get(result, "pes"), machine->nodes[i].logical), "load",
+                            json_real(round(load * 1e4) / 1e4));
+        mark->busy_ns[i] = pe->user_ns + pe->system_ns;
+    }
+    mark->when = machine->clock->now;
+    json_t *apps = json_array();
+    for (const GList *link = machine->grm->running.head; link; link = link->next)
+        json_array_append_new(apps, add_app(json_object(), link->data));
+    json_object_set_new(result, "apps", apps);
+    set_integer(result, "queued", machine->grm->waiting.length);
+    json_object_set_new(result, "dead_links", dead_links(machine));
 }

@@ -1,12 +1,15 @@
 #include "shell/progress.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum { FIRST_US = 100000, NEXT_US = 100000, BAR_COLUMNS = 40 };
 
 static int64_t due_us;
 static bool shown;
+static int lines_shown;
 
 void progress_reset(void)
 {
@@ -35,9 +38,29 @@ void progress_show(const char *text, double fraction)
     due_us = g_get_monotonic_time() + NEXT_US;
 }
 
+void progress_show_picture(const char *lines)
+{
+    struct winsize window = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    /* Written over the last picture in one piece, so that it does not flicker, and with wrapping off. */
+    g_autoptr(GString) text = g_string_new("\033[?7l\r");
+    if (lines_shown)
+        g_string_append_printf(text, "\033[%dA", lines_shown);
+    for (lines_shown = 0; *lines && lines_shown + 1 != window.ws_row; lines_shown++) {
+        int length = (int)strcspn(lines, "\n");
+        g_string_append_printf(text, "\033[2K%.*s\n", length, lines);
+        lines += length + (lines[length] != '\0');
+    }
+    fflush(stdout);
+    fprintf(stderr, "%s\033[J\033[?7h", text->str);
+}
+
 void progress_clear(void)
 {
+    if (lines_shown)
+        fprintf(stderr, "\r\033[%dA\033[J", lines_shown);
     if (shown)
         fputs("\r\033[K", stderr);
     shown = false;
+    lines_shown = 0;
 }

@@ -8,6 +8,8 @@
 #include "shell/output.h"
 #include "shell/paths.h"
 #include "shell/progress.h"
+#include "shell/report/history.h"
+#include "shell/trace.h"
 
 #include <string.h>
 
@@ -39,19 +41,24 @@ static void hear(struct listener *listener, const struct notice *notice)
     if (app && app->replayed)
         return;
     session_wake(session);
-    if (notice->kind != NOTICE_APP_ENDED || is_awaited(session, app) || session->quitting)
+    if (!app || notice->kind != NOTICE_APP_ENDED || is_awaited(session, app) || session->quitting)
         return;
     const GArray *log = session->machine->log;
     if (session->interactive || app->state != APP_EXITED || app->exit_status)
         output_note("%s", g_array_index(log, struct log_entry, log->len - 1).text);
 }
 
-void session_open(struct session *session)
+bool session_open(struct session *session, GError **error)
 {
+    if (session->trace_path &&
+        !(session->trace = trace_open(session->trace_path, session->trace_limit_bytes, error)))
+        return false;
     clock_init(&session->clock);
+    session->history = history_new();
     session->listener.hear = hear;
     interruptible = session;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
+    return true;
 }
 
 static bool apply_overrides(struct params *params, char **overrides, GError **error)
@@ -85,9 +92,13 @@ bool session_boot(struct session *session, int32_t auto_size, GError **error)
     }
     session->machine = machine_new(
         (struct machine_setup){&session->clock, params, name, session->seed, session->most_loops}, error);
-    if (session->machine)
-        machine_listen(session->machine, &session->listener);
-    return session->machine;
+    if (!session->machine)
+        return false;
+    machine_listen(session->machine, &session->listener);
+    history_follow(session->history, session->machine);
+    if (session->trace)
+        trace_follow(session->trace, session->machine);
+    return true;
 }
 
 static int conclude(struct call *call)
@@ -97,6 +108,8 @@ static int conclude(struct call *call)
     if (call->error && !call->status)
         call->status = call->error->domain == T3E_ERROR ? call->error->code : ERROR_FAILED;
     output_result(call);
+    if (!call->error && g_str_equal(call->word, "netsim"))
+        json_array_append(call->session->history->curves, call->result);
     int status = call->status;
     call_free(call);
     return status;
@@ -168,6 +181,16 @@ static void run_clock(struct session *session)
     }
     if (session->interrupted)
         crash_watchdog_disarm();
+}
+
+void session_step(struct session *session)
+{
+    session->clock.stop = false;
+    clock_run(&session->clock, EVENTS_BETWEEN_LOOKS);
+    if (session->interrupted)
+        crash_watchdog_disarm();
+    if (session->clock.stop)
+        attend(session);
 }
 
 static int await(struct session *session, struct call *call)
@@ -244,6 +267,12 @@ void session_close(struct session *session)
     for (struct call *call; (call = g_queue_pop_head(&session->pending)); conclude(call))
         call->cut_short = true;
     signal(SIGINT, SIG_DFL);
+    g_autoptr(GError) error = NULL;
+    if (session->trace && !trace_close(session->trace, &error)) {
+        output_note("%s", error->message);
+        session->lost_output = true;
+    }
     g_clear_pointer(&session->machine, machine_free);
+    history_free(session->history);
     clock_destroy(&session->clock);
 }

@@ -12,11 +12,15 @@ struct session {
     char **overrides;
     uint64_t seed;
     int32_t most_loops;
+    const char *trace_path;
+    int64_t trace_limit_bytes;
     bool json, quiet, interactive, echo;
 
     struct clock clock;
     struct machine *machine; /* NULL until a command needs it */
     struct listener listener;
+    struct trace *trace;
+    struct history *history;
     GQueue pending;  /* calls that wait for the clock */
     GQueue deferred; /* calls that 'at' holds back */
     int depth;       /* of scripts within scripts */
@@ -26,7 +30,7 @@ struct session {
 };
 
 /* Set the options first. Installs the handler of Ctrl-C, so there is one session at a time. */
-void session_open(struct session *session);
+bool session_open(struct session *session, GError **error);
 
 /* Ends what is still running, with a warning. */
 void session_close(struct session *session);
@@ -38,6 +42,10 @@ bool session_boot(struct session *session, int32_t auto_size, GError **error);
 /* Runs a call, prints its result and frees it. Returns its exit status, or 0 if it goes on in the background.
  */
 int session_run(struct session *session, struct call *call);
+
+/* For a command that runs the clock itself: fires a few events, and attends to the calls in the background.
+ */
+void session_step(struct session *session);
 
 /* Takes the call, and starts it in the background at that time. */
 void session_defer(struct session *session, struct call *call, time_ns when);

@@ -1,51 +1,158 @@
-/* mppview: the torus, plane by plane. */
+/* mppview, and watch, which redraws it while time runs. */
+#include "pe/units.h"
 #include "shell/output.h"
 #include "shell/pe_map.h"
+#include "shell/planes.h"
+#include "shell/progress.h"
 
-#include <string.h>
+#include <poll.h>
+#include <termios.h>
+#include <unistd.h>
 
-static bool run(struct call *call, G_GNUC_UNUSED GError **error)
+enum { FRAME_US = 100000, MOST_CHANGES_A_FRAME = 4 };
+
+#define BY_OPTION                                                                                            \
+    {                                                                                                        \
+        "by", 0, PLANE_VIEWS, "what the letters and colours show; default app"                               \
+    }
+
+static bool choose_view(struct call *call, GError **error)
 {
-    add_pe_map(call->result, call->session->machine);
+    const char *by = option_given(call, "by") ? option_text(call, "by") : "app";
+    g_auto(GStrv) views = g_strsplit(PLANE_VIEWS, "|", -1);
+    if (!g_strv_contains((const char *const *)views, by))
+        return fail_usage(error, "--by: '%s' is not one of " PLANE_VIEWS, by);
+    json_object_set_new(call->result, "by", json_string(by));
     return true;
 }
 
-static char glyph(const json_t *pe)
+static bool run_view(struct call *call, GError **error)
 {
-    if (g_str_equal(get_text(pe, "state"), "down"))
-        return 'X';
-    if (get_integer(pe, "apid"))
-        return (char)('0' + get_integer(pe, "apid") % 10);
-    return (char)(*get_text(pe, "role") == 'a' ? '.' : *get_text(pe, "role"));
+    struct load_mark mark = {0};
+    if (!choose_view(call, error))
+        return false;
+    add_picture(call->result, call->session->machine, &mark);
+    g_free(mark.busy_ns);
+    return true;
 }
 
-static void show(G_GNUC_UNUSED const struct call *call, const json_t *result)
+static GString *draw(const struct call *call, const json_t *picture, const char *hint)
 {
-    const json_t *pes = json_object_get(result, "pes"), *pe;
-    long long width = 0, height = 0, depth = 0;
-    size_t i;
-    json_array_foreach (pes, i, pe) {
-        width = MAX(width, get_integer(pe, "x") + 1);
-        height = MAX(height, get_integer(pe, "y") + 1);
-        depth = MAX(depth, get_integer(pe, "z") + 1);
-    }
-    g_autofree char *cells = g_strnfill(width * height * depth, ' ');
-    json_array_foreach (pes, i, pe)
-        cells[(get_integer(pe, "z") * height + get_integer(pe, "y")) * width + get_integer(pe, "x")] =
-            glyph(pe);
-    long long across = MAX(1, (SCREEN_COLUMNS + 1) / (width + 1));
-    for (long long first = 0; first < depth; first += across) {
-        for (long long y = -1; y < height; y++, putchar('\n')) {
-            for (long long z = first; z < MIN(depth, first + across); z++) {
-                if (y < 0)
-                    printf("%sz=%-*lld", z > first ? " " : "", (int)width - 2, z);
-                else
-                    printf("%s%.*s", z > first ? " " : "", (int)width, cells + (z * height + y) * width);
-            }
+    GString *text = g_string_new(NULL);
+    g_autofree char *name = g_path_get_basename(call->session->machine->name);
+    g_string_printf(text, "%s%s at %s:%s %zu running, %lld queued, %lld down%s\n", STYLE("1"), name,
+                    duration_text(call->session->clock.now).text, STYLE("0"),
+                    json_array_size(json_object_get(picture, "apps")), get_integer(picture, "queued"),
+                    get_integer(json_object_get(picture, "counts"), "down"), hint);
+    planes_draw(text, picture, output_has_colour());
+    return text;
+}
+
+static void show(const struct call *call, const json_t *result)
+{
+    g_autoptr(GString) text = draw(call, result, "");
+    fputs(text->str, stdout);
+}
+
+COMMAND(mppview, "mppview", NULL, "Machine", "A picture of the torus, plane by plane",
+        "Load is the share of time that each CPU has been busy since the first boot.", OPTIONS(BY_OPTION),
+        .run = run_view, .show = show);
+
+struct watcher {
+    struct listener listener;
+    int changes; /* in this frame */
+    time_ns step_ns, end_ns;
+    bool on_screen, ends_when_idle;
+};
+
+static void count_change(struct listener *listener, G_GNUC_UNUSED const struct notice *notice)
+{
+    OWNER(listener, struct watcher, listener)->changes++;
+}
+
+static void frame_due(struct event *event)
+{
+    session_wake(OWNER(event, struct call, timer)->session);
+}
+
+/* Runs for one step, or on the screen for one frame's host time. Returns whether there is more to come. */
+static bool advance(struct call *call, struct watcher *watcher, int64_t until_us)
+{
+    struct session *session = call->session;
+    struct clock *clock = &session->clock;
+    call->timer = (struct event){frame_due, .background = watcher->ends_when_idle};
+    clock_schedule(clock, &call->timer, MIN(clock->now + watcher->step_ns, watcher->end_ns));
+    watcher->changes = 0;
+    while (event_scheduled(&call->timer) && !clock_idle(clock) && !session->interrupted &&
+           !session->quitting && (!watcher->on_screen || g_get_monotonic_time() < until_us))
+        session_step(session);
+    if (!option_given(call, "step") &&
+        (event_scheduled(&call->timer) || watcher->changes > MOST_CHANGES_A_FRAME))
+        watcher->step_ns = MAX(MICROSECOND, watcher->step_ns * 2 / 3);
+    else if (!option_given(call, "step") && !watcher->changes)
+        watcher->step_ns = MIN(DAY, watcher->step_ns * 3 / 2);
+    clock_cancel(clock, &call->timer);
+    return clock->now < watcher->end_ns && !(watcher->ends_when_idle && clock_idle(clock)) &&
+           !session->interrupted && !session->quitting;
+}
+
+static void watch_on_screen(struct call *call, struct watcher *watcher, struct load_mark *mark)
+{
+    struct termios cooked, raw;
+    tcgetattr(STDIN_FILENO, &cooked);
+    raw = cooked;
+    raw.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+    tcsetattr(STDIN_FILENO, TCSANOW, &raw);
+    for (bool more = true; more;) {
+        int64_t until_us = g_get_monotonic_time() + FRAME_US;
+        more = advance(call, watcher, until_us);
+        add_picture(call->result, call->session->machine, mark);
+        g_autoptr(GString) text = draw(call, call->result, "  (any key stops)");
+        progress_show_picture(text->str);
+        int rest_ms = (int)(MAX(0, until_us - g_get_monotonic_time()) / 1000);
+        if (more && poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, rest_ms) != 0) {
+            tcflush(STDIN_FILENO, TCIFLUSH);
+            more = false;
         }
     }
-    puts(". free  0-9 apid's last digit  c command  o OS  X down");
+    tcsetattr(STDIN_FILENO, TCSANOW, &cooked);
 }
 
-COMMAND(mppview, "mppview", NULL, "Machine", "A picture of the torus, plane by plane", .run = run,
-        .show = show);
+static bool run_watch(struct call *call, GError **error)
+{
+    struct machine *machine = call->session->machine;
+    time_ns duration = TIME_LIMIT;
+    if (!choose_view(call, error) ||
+        (call->operand_count && !parse_duration(call->operands[0], &duration, error)))
+        return false;
+    struct watcher watcher = {{count_change},
+                              0,
+                              call->operand_count ? duration / 100 + 1 : MILLISECOND,
+                              MIN(machine->clock->now + duration, TIME_LIMIT),
+                              isatty(STDIN_FILENO) && isatty(STDERR_FILENO),
+                              !call->operand_count};
+    if (!option_duration(call, "step", &watcher.step_ns, error))
+        return false;
+    if (!watcher.step_ns)
+        return fail_usage(error, "--step must be above 0");
+    struct load_mark mark = {0};
+    add_picture(call->result, machine, &mark);
+    machine_listen(machine, &watcher.listener);
+    if (watcher.on_screen) {
+        watch_on_screen(call, &watcher, &mark);
+    } else {
+        watcher.step_ns = TIME_LIMIT;
+        advance(call, &watcher, 0);
+        add_picture(call->result, machine, &mark);
+    }
+    machine_unlisten(machine, &watcher.listener);
+    g_free(mark.busy_ns);
+    return true;
+}
+
+COMMAND(watch, "watch", "[DURATION]", "Machine", "Redraw mppview while time runs, until a key is pressed",
+        "It also stops after DURATION or, without one, when no work is left. Time speeds up while nothing "
+        "changes, "
+        "unless --step is given. Without a terminal it shows only the last picture.",
+        OPTIONS(BY_OPTION, {"step", 0, "DURATION", "the virtual time between two pictures"}),
+        .run = run_watch, .show = show);

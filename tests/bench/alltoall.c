@@ -23,7 +23,7 @@ int main(int argc, char **argv)
     long(*out)[WORDS] = calloc(size, sizeof *out);
     long(*in)[WORDS] = calloc(size, sizeof *in);
     if (!out || !in)
-        MPI_Abort(MPI_COMM_WORLD, 1);
+        return MPI_Abort(MPI_COMM_WORLD, 1);
 
     double start = MPI_Wtime();
     for (int it = 0; it < n; it++) {

@@ -1,0 +1,171 @@
+/* A PE is a process of the trace. Its program, its servers and its messages are that process's threads,
+ * because the spans of one thread may not overlap. Process 0 holds the applications and the system's log. */
+#include "shell/trace.h"
+
+#include "kernel/app.h"
+#include "pe/trace.h"
+#include "pe/units.h"
+#include "shell/outfile.h"
+#include "shell/output.h"
+
+#include <inttypes.h>
+
+enum lane { LANE_PROGRAM = 1, LANE_SERVERS, LANE_MESSAGES, LANES };
+enum { LARGEST_RECORD = 4096 };
+
+struct trace {
+    struct tracer tracer;
+    struct listener listener;
+    struct machine *machine;
+    struct outfile file;
+    GHashTable *quoted; /* name -> JSON string */
+    uint8_t *named;     /* by PE, a bit for each lane that has its name */
+    int64_t limit_bytes, bytes, left_out, messages;
+    time_ns cut_ns;
+};
+
+#define TIME "%" PRId64 ".%03d"
+#define MICROSECONDS(ns) (ns) / 1000, (int)((ns) % 1000)
+#define EMIT(trace, format, ...)                                                                             \
+    ((trace)->bytes += fprintf((trace)->file.stream, ",\n{" format "}", __VA_ARGS__))
+
+static bool has_room(struct trace *trace)
+{
+    if (trace->bytes + LARGEST_RECORD <= trace->limit_bytes)
+        return true;
+    if (!trace->left_out++)
+        trace->cut_ns = trace->machine->clock->now;
+    return false;
+}
+
+static const char *quote(struct trace *trace, const char *name)
+{
+    char *quoted = g_hash_table_lookup(trace->quoted, name);
+    if (!quoted) {
+        g_autofree char *start = g_strndup(name, LARGEST_RECORD / 16);
+        json_t *text = json_text(start);
+        g_hash_table_insert(trace->quoted, g_strdup(name), quoted = json_dumps(text, JSON_ENCODE_ANY));
+        json_decref(text);
+    }
+    return quoted;
+}
+
+/* Thread ids are distinct across the whole trace, as some viewers require. */
+static int open_lane(struct trace *trace, int32_t pe, enum lane lane)
+{
+    static const char *const names[] = {
+        [LANE_PROGRAM] = "program", [LANE_SERVERS] = "servers", [LANE_MESSAGES] = "messages"};
+    const struct node *node = &trace->machine->nodes[pe];
+    int thread = trace->machine->count + 1 + pe * LANES + (int)lane;
+    if (!trace->named[pe]) {
+        EMIT(trace, "\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"%s %s\"}", pe + 1,
+             node_name(trace->machine, node).text, role_names[node->role]);
+        EMIT(trace, "\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":%d,\"args\":{\"sort_index\":%d}",
+             pe + 1, pe + 1);
+    }
+    if (!(trace->named[pe] & 1 << lane))
+        EMIT(trace, "\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":\"%s\"}",
+             pe + 1, thread, names[lane]);
+    trace->named[pe] |= 1 << lane;
+    return thread;
+}
+
+static void write_span(struct tracer *tracer, int32_t pe, enum span_kind kind, const char *name,
+                       time_ns start, time_ns end)
+{
+    static const char *const kinds[] = {
+        [SPAN_COMPUTE] = "compute", [SPAN_CALL] = "call", [SPAN_SERVER] = "server"};
+    struct trace *trace = OWNER(tracer, struct trace, tracer);
+    if (!has_room(trace))
+        return;
+    int thread = open_lane(trace, pe, kind == SPAN_SERVER ? LANE_SERVERS : LANE_PROGRAM);
+    EMIT(trace, "\"ph\":\"X\",\"name\":%s,\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":" TIME ",\"dur\":" TIME,
+         quote(trace, name ? name : kinds[kind]), kinds[kind], pe + 1, thread, MICROSECONDS(start),
+         MICROSECONDS(end - start));
+}
+
+/* An arrow needs a span at each end to hold on to. */
+static void write_arrow_end(struct trace *trace, int32_t pe, bool is_start, int64_t bytes, time_ns when)
+{
+    int thread = open_lane(trace, pe, LANE_MESSAGES);
+    EMIT(trace,
+         "\"ph\":\"X\",\"name\":\"%s\",\"cat\":\"message\",\"pid\":%d,\"tid\":%d,\"ts\":" TIME
+         ",\"dur\":0.001,\"args\":{\"bytes\":%" PRId64 "}",
+         is_start ? "send" : "arrive", pe + 1, thread, MICROSECONDS(when), bytes);
+    EMIT(trace,
+         "\"ph\":%s,\"name\":\"message\",\"cat\":\"message\",\"id\":%" PRId64
+         ",\"pid\":%d,\"tid\":%d,\"ts\":" TIME,
+         is_start ? "\"s\"" : "\"f\",\"bp\":\"e\"", trace->messages, pe + 1, thread, MICROSECONDS(when));
+}
+
+static void write_message(struct tracer *tracer, int32_t from, int32_t to, int64_t bytes, time_ns sent,
+                          time_ns arrived)
+{
+    struct trace *trace = OWNER(tracer, struct trace, tracer);
+    if (!has_room(trace))
+        return;
+    trace->messages++;
+    write_arrow_end(trace, from, true, bytes, sent);
+    write_arrow_end(trace, to, false, bytes, arrived);
+}
+
+static void hear(struct listener *listener, const struct notice *notice)
+{
+    struct trace *trace = OWNER(listener, struct trace, listener);
+    const struct machine *machine = trace->machine;
+    const struct app *app = notice->app;
+    if (notice->kind == NOTICE_LOGGED && has_room(trace)) {
+        EMIT(trace, "\"ph\":\"i\",\"s\":\"p\",\"name\":%s,\"cat\":\"log\",\"pid\":0,\"tid\":0,\"ts\":" TIME,
+             quote(trace, g_array_index(machine->log, struct log_entry, machine->log->len - 1).text),
+             MICROSECONDS(machine->clock->now));
+    } else if (notice->kind == NOTICE_APP_ENDED && app->place.length && has_room(trace)) {
+        for (int end = 0; end < 2; end++)
+            EMIT(
+                trace,
+                "\"ph\":\"%c\",\"name\":%s,\"cat\":\"application\",\"id\":%d,\"pid\":0,\"tid\":0,\"ts\":" TIME
+                ",\"args\":{\"apid\":%d,\"size\":%d}",
+                end ? 'e' : 'b', quote(trace, app->name ? app->name : "job"), app->apid,
+                MICROSECONDS(end ? machine->clock->now : app->start_ns), app->apid, app->size);
+    }
+}
+
+struct trace *trace_open(const char *path, int64_t limit_bytes, GError **error)
+{
+    struct trace trace = {
+        .tracer = {write_span, write_message}, .listener = {hear}, .limit_bytes = limit_bytes};
+    if (!outfile_open(&trace.file, path, NULL, error))
+        return NULL;
+    trace.quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free);
+    trace.bytes =
+        fprintf(trace.file.stream,
+                "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
+                "{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":0,\"args\":{\"name\":\"applications\"}}");
+    return g_memdup2(&trace, sizeof trace);
+}
+
+void trace_follow(struct trace *trace, struct machine *machine)
+{
+    trace->machine = machine;
+    trace->named = g_new0(uint8_t, machine->count);
+    machine->clock->tracer = &trace->tracer;
+    machine_listen(machine, &trace->listener);
+}
+
+bool trace_close(struct trace *trace, GError **error)
+{
+    if (trace->machine) {
+        trace->machine->clock->tracer = NULL;
+        machine_unlisten(trace->machine, &trace->listener);
+    }
+    if (trace->left_out)
+        output_note("warning: the trace reached its limit of %s at %s, and leaves out %s events; "
+                    "--trace-limit raises it",
+                    size_text(trace->limit_bytes).text, duration_text(trace->cut_ns).text,
+                    count_text(trace->left_out).text);
+    fprintf(trace->file.stream, "\n],\"otherData\":{\"left_out\":%" PRId64 "}}\n", trace->left_out);
+    bool whole = outfile_commit(&trace->file, error);
+    g_hash_table_unref(trace->quoted);
+    g_free(trace->named);
+    g_free(trace);
+    return whole;
+}
