@@ -1,7 +1,9 @@
-# make          builds build/bin/t3e and build/bin/t3ecc, and installs nothing
-# make run      builds, plays a tour, and stays at the console
-# make test     builds and runs the tests; ONLY=WORD picks the test files whose names hold WORD
-# The last two first install what is missing, with apt.
+# make            builds build/bin/t3e and build/bin/t3ecc, and installs nothing
+# make run        builds, plays a tour, and stays at the console
+# make test       builds and runs the tests; ONLY=WORD picks the test files whose names hold WORD
+# make test-slow  runs the long tests, and those that need a browser or Slurm
+# make docs       rewrites docs/commands.md and the output of the manual's examples
+# Those four first install what is missing, with apt. See .ci/install.mk for install, uninstall, dist and deb.
 
 VERSION := 1.0.0
 BUILD ?= build
@@ -28,7 +30,7 @@ DATA := $(patsubst kernel/%,$(BUILD)/share/t3e/%,$(wildcard kernel/machines/*)) 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*$(ONLY)*.c))
 TOOLCHAIN := $(BUILD)/bin/t3ecc $(BUILD)/lib/t3e/crt.o $(BUILD)/lib/t3e/libt3e.so $(BUILD)/include/t3e/.copied
 
-.PHONY: all run test unit-tests source-flags clean
+.PHONY: all run test test-slow docs unit-tests source-flags clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -43,6 +45,17 @@ test:
 	@.ci/packages build test
 	@$(MAKE) -s -j$$(nproc) all unit-tests
 	@tests/run $(BUILD) $(ONLY)
+
+test-slow:
+	@.ci/packages build test slow
+	@$(MAKE) -s -j$$(nproc) all unit-tests
+	@T3E_SLOW=1 tests/run $(BUILD) $(ONLY)
+
+docs:
+	@.ci/packages build test
+	@$(MAKE) -s -j$$(nproc) all
+	$(BUILD)/bin/t3e --json help | jq -rf docs/commands.jq >docs/commands.md
+	@T3E_SLOW=1 T3E_REWRITE=1 tests/run $(BUILD) $(ONLY).md
 
 unit-tests: $(UNIT_TESTS)
 
@@ -102,4 +115,5 @@ $(BUILD)/share/t3e/machines/%: kernel/machines/%
 $(BUILD)/share/t3e/workloads/%: shell/workloads/%
 	install -D -m 644 $< $@
 
+include .ci/install.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

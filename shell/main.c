@@ -3,6 +3,7 @@
 #include "shell/command.h"
 #include "shell/console.h"
 #include "shell/output.h"
+#include "shell/paths.h"
 #include "shell/script.h"
 
 #include <errno.h>
@@ -104,11 +105,15 @@ static int run(struct session *session, const struct arguments *given, GError **
     return 0;
 }
 
-/* For the shell's completion. The status says whether a file would do too. */
+/* For bash's completion. The status says whether a file would do too. */
 static int print_completions(const struct session *session, char **words)
 {
     bool files = false;
-    g_auto(GStrv) names = *words ? completions(session, words, &files) : NULL;
+    g_auto(GStrv) names = NULL;
+    if (g_strcmp0(*words, "-m") == 0)
+        names = installed_names("share/t3e/machines", ".ini");
+    else if (*words)
+        names = completions(session, words, &files);
     for (char **name = names; name && *name; name++)
         puts(*name);
     return !files;

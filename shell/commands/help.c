@@ -63,9 +63,11 @@ static void show_help(const struct call *call, const json_t *result)
 {
     const json_t *command;
     const char *group = "";
+    bool in_full = call->operand_count || option_given(call, "all");
     size_t i;
     json_array_foreach (json_object_get(result, "commands"), i, command) {
-        if (call->operand_count) {
+        if (in_full) {
+            fputs(i ? "\n" : "", stdout);
             show_one(command);
             continue;
         }
@@ -74,12 +76,13 @@ static void show_help(const struct call *call, const json_t *result)
         output_wrapped(stdout, get_text(command, "summary"), printf("  %-15s ", get_text(command, "name")),
                        18);
     }
-    if (!call->operand_count)
+    if (!in_full)
         puts("\n'help COMMAND' says more. Try: mpprun -n 8 hello");
 }
 
 COMMAND(help, "help", "[COMMAND...]", "Console", "List the commands, or explain one",
-        .needs_no_machine = true, .run = run_help, .show = show_help);
+        .options = OPTIONS({"all", 0, NULL, "explain every command"}), .needs_no_machine = true,
+        .run = run_help, .show = show_help);
 
 static bool run_source(struct call *call, GError **error)
 {

@@ -1,0 +1,121 @@
+/* Jobs over PEs and time. The largest boxes are kept as they are; the rest become shading on a fixed grid. */
+#include "kernel/sched/grm.h"
+#include "shell/output.h"
+#include "shell/report/sections.h"
+
+enum { MOST_BOXES = 50000, AREA_CLASSES = 2048, COLUMNS = 1200, ROWS = 320, TICKS = 100000000 };
+
+struct chart {
+    time_ns span_ns;
+    int32_t height, least_class;
+    int64_t boxes_of_class[AREA_CLASSES], shaded;
+    float *cover;
+    json_t *boxes, *jobs, *texts;
+    GHashTable *job_index, *text_index;
+};
+
+static int area_class(const struct stay *stay, struct range range)
+{
+    return (int)(16 * log2(1 + (double)(stay->end_ns - stay->start_ns) * range.count));
+}
+
+static void measure(const struct stay *stay, void *data)
+{
+    struct chart *chart = data;
+    for (int32_t i = 0; i < stay->place.length; i++) {
+        chart->boxes_of_class[area_class(stay, stay->place.runs[i])]++;
+        chart->height = MAX(chart->height, stay->place.runs[i].first + stay->place.runs[i].count);
+    }
+}
+
+static json_int_t text_index(struct chart *chart, const char *text)
+{
+    enum { LONGEST = 60 };
+    text = text ? text : "";
+    if (!g_hash_table_contains(chart->text_index, text)) {
+        g_autofree char *start = g_strndup(text, LONGEST);
+        g_hash_table_insert(chart->text_index, (char *)text, GSIZE_TO_POINTER(json_array_size(chart->texts)));
+        json_array_append_new(chart->texts, json_text(start));
+    }
+    return (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(chart->text_index, text));
+}
+
+static json_int_t ticks(const struct chart *chart, time_ns time)
+{
+    return llround((double)time / (double)chart->span_ns * TICKS);
+}
+
+static void add_box(struct chart *chart, const struct stay *stay, struct range range)
+{
+    const struct app *app = stay->app;
+    if (!g_hash_table_contains(chart->job_index, app)) {
+        g_hash_table_insert(chart->job_index, (void *)app, GSIZE_TO_POINTER(json_array_size(chart->jobs)));
+        json_array_append_new(chart->jobs,
+                              json_pack("[i, i, I, I, I, I]", app->apid, app->size,
+                                        text_index(chart, app->name), text_index(chart, app->user),
+                                        text_index(chart, app_state_names[app->state]),
+                                        ticks(chart, app->submit_ns)));
+    }
+    json_array_append_new(chart->boxes,
+                          json_pack("[I, i, i, I, I, i]",
+                                    (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(chart->job_index, app)),
+                                    range.first, range.count, ticks(chart, stay->start_ns),
+                                    ticks(chart, stay->end_ns - stay->start_ns), stay->ending));
+}
+
+static void shade(struct chart *chart, const struct stay *stay, struct range range)
+{
+    double left = (double)stay->start_ns / (double)chart->span_ns * COLUMNS,
+           right = (double)stay->end_ns / (double)chart->span_ns * COLUMNS;
+    double low = (double)range.first / chart->height * ROWS,
+           high = (double)(range.first + range.count) / chart->height * ROWS;
+    for (int row = (int)low; row < high && row < ROWS; row++) {
+        double tall = MIN(high, row + 1) - MAX(low, row);
+        for (int column = (int)left; column < right && column < COLUMNS; column++)
+            chart->cover[row * COLUMNS + column] +=
+                (float)(tall * (MIN(right, column + 1) - MAX(left, column)));
+    }
+    chart->shaded++;
+}
+
+static void draw(const struct stay *stay, void *data)
+{
+    struct chart *chart = data;
+    for (int32_t i = 0; i < stay->place.length; i++) {
+        struct range range = stay->place.runs[i];
+        (area_class(stay, range) >= chart->least_class ? add_box : shade)(chart, stay, range);
+    }
+}
+
+/* A digit a cell, for the ninths of it that are covered. */
+static json_t *shading(const struct chart *chart)
+{
+    g_autofree char *digits = g_strnfill(ROWS * COLUMNS, '0');
+    for (int i = 0; i < ROWS * COLUMNS; i++)
+        digits[i] = (char)('0' + MIN(9, lroundf(9 * chart->cover[i])));
+    return json_pack("{s:i, s:i, s:I, s:s}", "rows", ROWS, "columns", COLUMNS, "boxes",
+                     (json_int_t)chart->shaded, "digits", digits);
+}
+
+json_t *report_jobs(const struct history *history)
+{
+    const struct machine *machine = history->machine;
+    struct chart chart = {.span_ns = machine->clock->now, .least_class = AREA_CLASSES};
+    history_each(history, measure, &chart);
+    if (!chart.height || !chart.span_ns)
+        return NULL;
+    chart.height = MAX(chart.height, machine->layout.apps);
+    for (int64_t kept = 0;
+         chart.least_class && (kept += chart.boxes_of_class[chart.least_class - 1]) <= MOST_BOXES;)
+        chart.least_class--;
+    g_autofree float *cover = chart.cover = g_new0(float, ROWS *COLUMNS);
+    g_autoptr(GHashTable) jobs = chart.job_index = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) texts = chart.text_index = g_hash_table_new(g_str_hash, g_str_equal);
+    chart.boxes = json_array();
+    chart.jobs = json_array();
+    chart.texts = json_array();
+    history_each(history, draw, &chart);
+    return json_pack("{s:i, s:i, s:o, s:o, s:o, s:o*}", "height", chart.height, "ticks", TICKS, "boxes",
+                     chart.boxes, "jobs", chart.jobs, "texts", chart.texts, "shading",
+                     chart.shaded ? shading(&chart) : NULL);
+}

@@ -1,0 +1,17 @@
+/* The data of the report's sections. Each is NULL where there is nothing to show, and bounded in size
+ * whatever was run. Times are seconds. */
+#pragma once
+
+#include "shell/report/history.h"
+
+json_t *report_pes(const struct machine *machine);
+json_t *report_jobs(const struct history *history);
+json_t *report_usage(const struct history *history);
+json_t *report_events(const struct history *history);
+json_t *report_system(const struct machine *machine);
+json_t *report_links(const struct machine *machine);
+
+static inline double in_seconds(time_ns time)
+{
+    return (double)time / SECOND;
+}
