@@ -1,5 +1,5 @@
 // What the sections share: elements, units, tips, axes and line charts. Text only ever enters as textContent.
-const PALETTE = ["#3b82cf", "#f08c2e", "#3fa66b", "#a06cd5", "#22b1c4", "#c9a227", "#e06aa8", "#8a9a3a", "#7a86e8", "#b0764f"];
+const PALETTE = ["#3b82cf", "#f08c2e", "#3fa66b", "#a06cd5", "#22b1c4", "#c9a227", "#2c6e7f", "#8a9a3a", "#7a86e8", "#b0764f"];
 const ALARM = "#e5312f";
 const TIME_UNITS = [[86400, "d"], [3600, "h"], [60, "m"], [1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]];
 

@@ -30,7 +30,7 @@ function describePe(pes, i) {
 function project(pes, view, width, height) {
   const size = [pes.x, pes.y, pes.z].map(largest);
   const reach = Math.hypot(...size) + 1;
-  const scale = Math.min(90, (0.98 * Math.min(width, 1.3 * height)) / reach);
+  const scale = Math.min(90, (0.97 * Math.min(width, height)) / reach);
   const [cos, sin] = [Math.cos, Math.sin];
   const place = (...position) => {
     const [x, y, z] = position.map((value, d) => value - size[d] / 2);
@@ -86,7 +86,7 @@ function showTorus(parent, machine) {
     const rank = (point) => point.depth - (pes.state[point.i] === "down" ? 9 : 0);
     return hits.length ? describePe(pes, hits.reduce((a, b) => (rank(b) < rank(a) ? b : a)).i) : null;
   };
-  const canvas = surface(parent, 560, "The PEs in three dimensions", draw, describe);
+  const canvas = surface(parent, 600, "The PEs in three dimensions", draw, describe);
   const turn = (right, down) => {
     view.yaw += right / 150;
     view.pitch = Math.max(-1.57, Math.min(1.57, view.pitch + down / 150));
