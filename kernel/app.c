@@ -1,4 +1,4 @@
-/* An application's life, from launch to end, and the calls between the GRM and the process managers. */
+/* An application's life, from launch to end. */
 #include "kernel/app.h"
 
 #include "kernel/sched/grm.h"
@@ -7,74 +7,17 @@
 const char *const app_state_names[] = {"queued",  "running",  "exited",  "killed",
                                        "crashed", "deadlock", "pe-fault"};
 
-struct task_call {
-    struct rpc rpc;
-    struct app *app;
-    int32_t run;
-};
+static const struct operation launch_operation = {"pm launch", 200 * MICROSECOND, serve_at_once};
+static const struct operation end_operation = {"pm end", 50 * MICROSECOND, serve_at_once};
 
-/* The application, unless the run that the call is about is over. */
-static struct app *current_app(struct rpc *rpc)
-{
-    struct task_call *call = OWNER(rpc, struct task_call, rpc);
-    return call->app->state == APP_RUNNING && call->app->runs == call->run ? call->app : NULL;
-}
-
-static void call(struct port *from, struct app *app, struct rpc rpc)
-{
-    struct task_call *call = g_new(struct task_call, 1);
-    *call = (struct task_call){rpc, app, app->runs};
-    rpc_call(from, &call->rpc);
-}
-
-/* A call fails only when a PE goes down, and then the GRM ends the application anyway. */
-static void forget(struct rpc *rpc, G_GNUC_UNUSED enum rpc_status status)
-{
-    g_free(OWNER(rpc, struct task_call, rpc));
-}
-
-static void acknowledge(G_GNUC_UNUSED struct server *server, struct rpc *rpc)
-{
-    rpc_reply(rpc);
-}
-
-static void serve_exit(G_GNUC_UNUSED struct server *server, struct rpc *rpc)
-{
-    struct app *app = current_app(rpc);
-    rpc_reply(rpc);
-    if (app && --app->tasks_left == 0)
-        app_end(app, APP_EXITED, app->exit_status, NULL);
-}
-
-static const struct operation launch_operation = {"pm launch", 200 * MICROSECOND, acknowledge};
-static const struct operation end_operation = {"pm end", 50 * MICROSECOND, acknowledge};
-static const struct operation exit_operation = {"grm exit", 5 * MICROSECOND, serve_exit};
-
-static void call_managers(struct app *app, const struct operation *operation,
-                          void (*done)(struct rpc *rpc, enum rpc_status status))
-{
-    struct machine *machine = app->machine;
-    RANGES_EACH (&app->place, pe)
-        call(machine->grm->server->port, app,
-             (struct rpc){.server = &machine->map[pe]->manager,
-                          .operation = operation,
-                          .queue = QUEUE_RPC,
-                          .done = done});
-}
-
-static void start_body(struct app *app)
+static void start_body(struct app *app, G_GNUC_UNUSED int32_t tag)
 {
     app->tasks_left = app->size;
     app->body_started = true;
     app->body->start(app);
-}
-
-static void launched(struct rpc *rpc, enum rpc_status status)
-{
-    struct app *app = current_app(rpc);
-    forget(rpc, status);
-    if (app && status == RPC_OK && --app->tasks_left == 0)
-        start_body(app);
+    if (app->holds)
+        app->body->pause(app);
+    meter_note(app);
 }
 
 static void limit_reached(struct event *event)
@@ -84,51 +27,81 @@ static void limit_reached(struct event *event)
             g_strdup_printf("it reached its time limit of %s", duration_text(app->limit_ns).text));
 }
 
+/* A replayed job's length is already cut to its limit. */
+static void arm_limit(struct app *app)
+{
+    app->limit.fire = limit_reached;
+    app->limit_since_ns = app->machine->clock->now;
+    if (app->limit_ns && !app->replayed)
+        clock_schedule(app->machine->clock, &app->limit, app->limit_since_ns + app->limit_left_ns);
+}
+
+void app_hold(struct app *app)
+{
+    if (app->holds++ == 0) {
+        clock_cancel(app->machine->clock, &app->limit);
+        app->limit_left_ns -= app->machine->clock->now - app->limit_since_ns;
+        if (app->body_started)
+            app->body->pause(app);
+    }
+    meter_note(app);
+}
+
+void app_release(struct app *app)
+{
+    g_assert(app->holds > 0);
+    if (--app->holds == 0) {
+        arm_limit(app);
+        if (app->body_started)
+            app->body->resume(app);
+    }
+    meter_note(app);
+}
+
 void app_launch(struct app *app)
 {
     struct machine *machine = app->machine;
     app->state = APP_RUNNING;
-    app->runs++;
-    app->exit_status = 0;
-    app->tasks_left = app->size;
     app->start_ns = machine->clock->now;
+    app->queued_ns += app->start_ns - (app->runs++ ? app->end_ns : app->submit_ns);
+    app->exit_status = 0;
+    app->limit_left_ns = app->limit_ns;
+    arm_limit(app);
     g_clear_pointer(&app->why, g_free);
     if (!app->replayed) {
         g_autoptr(GString) place = g_string_new(NULL);
         ranges_append_text(&app->place, place);
         machine_log(machine, "launch", "apid %d (%s) starts on PE %s", app->apid, app->name, place->str);
-        app->limit.fire = limit_reached;
-        if (app->limit_ns)
-            clock_schedule(machine->clock, &app->limit, app->start_ns + app->limit_ns);
     }
     machine_notify(machine, (struct notice){.kind = NOTICE_APP_STARTED, .app = app});
     if (app->ideal)
-        start_body(app);
+        start_body(app, 0);
     else
-        call_managers(app, &launch_operation, launched);
+        app_call_managers(app, machine->grm->server, &launch_operation, start_body, 0);
 }
 
-void app_task_exited(struct app *app, struct node *node)
+static void stop_body(struct app *app)
 {
-    call(&node->port, app,
-         (struct rpc){.server = app->machine->grm->server,
-                      .operation = &exit_operation,
-                      .queue = QUEUE_SERVER,
-                      .done = forget});
-}
-
-static void finish(struct app *app, enum app_state state, int exit_status, char *why)
-{
-    struct machine *machine = app->machine;
-    g_assert(!app_has_ended(app));
     if (app->body_started)
         app->body->stop(app);
-    app->body_started = false;
-    clock_cancel(machine->clock, &app->limit);
+    app->body_started = app->moving = app->suspended = app->finishing = false;
+    app->holds = 0;
+    clock_cancel(app->machine->clock, &app->limit);
+    clock_cancel(app->machine->clock, &app->copy);
+    meter_note(app);
+}
+
+void app_end(struct app *app, enum app_state state, int exit_status, char *why)
+{
+    struct machine *machine = app->machine;
+    time_ns now = machine->clock->now;
+    g_assert(!app_has_ended(app));
+    stop_body(app);
     if (app->state == APP_RUNNING && state != APP_EXITED && !app->ideal && machine->state == MACHINE_UP)
-        call_managers(app, &end_operation, forget);
+        app_call_managers(app, machine->grm->server, &end_operation, NULL, 0);
     if (app->state == APP_QUEUED) {
-        app->start_ns = machine->clock->now;
+        app->queued_ns += now - (app->runs ? app->end_ns : app->submit_ns);
+        app->start_ns = now;
         ranges_clear(&app->place);
     }
     grm_withdraw(machine->grm, app);
@@ -136,7 +109,7 @@ static void finish(struct app *app, enum app_state state, int exit_status, char 
     app->why = why;
     app->state = state;
     app->exit_status = exit_status;
-    app->end_ns = machine->clock->now;
+    app->end_ns = now;
     if (!app->replayed)
         machine_log(machine, "end", "apid %d (%s) %s, status %d%s%s", app->apid, app->name,
                     state == APP_QUEUED ? "is queued again" : app_state_names[state], exit_status,
@@ -144,14 +117,9 @@ static void finish(struct app *app, enum app_state state, int exit_status, char 
     machine_notify(machine, (struct notice){.kind = NOTICE_APP_ENDED, .app = app});
 }
 
-void app_end(struct app *app, enum app_state state, int exit_status, char *why)
-{
-    finish(app, state, exit_status, why);
-}
-
 void app_interrupt(struct app *app, enum app_state state, int exit_status, char *why)
 {
-    finish(app, app->restart ? APP_QUEUED : state, exit_status, why);
+    app_end(app, app->restart ? APP_QUEUED : state, exit_status, why);
     if (app->state == APP_QUEUED)
         grm_accept(app->machine->grm, app);
 }

@@ -10,6 +10,9 @@ extern const char *const app_state_names[];
 
 enum { STATUS_DEADLOCK = 124, STATUS_PE_FAULT = 125, STATUS_KILLED = 128 + SIGKILL };
 
+/* What its PEs are doing for it. */
+enum activity { ACTIVITY_NONE, ACTIVITY_REPLAYING, ACTIVITY_COMPUTING, ACTIVITY_MIGRATING, ACTIVITIES };
+
 /* What runs on its PEs: a program, or a span of time from a log. */
 struct body {
     /* Its PEs are in `place`. From events of its own it later calls app_task_exited for each, or app_end. */
@@ -45,15 +48,26 @@ struct app {
     const void *owner; /* for its submitter to know it by */
 
     /* The GRM's. */
-    bool accepted, considered, body_started;
+    GList link;
+    time_ns estimate_ns;
+    double priority; /* the lowest is first in the queue */
+    bool stranded;   /* it is queued, and only a repair, a reboot or a new label can give it room */
+    bool accepted, considered, body_started, particular;
+    bool moving, suspended, finishing;
+    enum activity activity;
     enum app_state state;
-    int32_t apid, runs, tasks_left, exit_status;
+    int32_t apid, runs, moves, holds, tasks_left, exit_status;
+    int32_t row, lane; /* its turn under gang scheduling; its lane, or -1 */
     struct machine *machine;
     struct ranges place; /* of its latest run */
     time_ns submit_ns, start_ns, end_ns;
-    char *why; /* it ended as it did, or NULL */
-    GList link;
-    struct event limit;
+    time_ns queued_ns;     /* in all, before each of its runs */
+    time_ns due_ns;        /* when its estimate runs out */
+    time_ns limit_left_ns; /* as of limit_since_ns */
+    time_ns limit_since_ns;
+    struct booking *booking; /* the conservative policy's */
+    char *why;               /* it ended as it did, or NULL */
+    struct event limit, copy;
 };
 
 static inline bool app_has_ended(const struct app *app)
@@ -66,6 +80,9 @@ time_ns app_elapsed(const struct app *app);
 /* The task on that PE has exited: its process manager tells the GRM. */
 void app_task_exited(struct app *app, struct node *node);
 
+/* All of its tasks exit at once. */
+void app_tasks_exited(struct app *app);
+
 /* Ends it now, running or queued, and frees its PEs. Takes `why`. Not from a task's fiber. */
 void app_end(struct app *app, enum app_state state, int exit_status, char *why);
 
@@ -74,3 +91,15 @@ void app_launch(struct app *app);
 
 /* As app_end, but one that may restart is queued again instead. */
 void app_interrupt(struct app *app, enum app_state state, int exit_status, char *why);
+
+/* A running application is paused while it has holds, and its time limit with it. Its end drops them. */
+void app_hold(struct app *app);
+void app_release(struct app *app);
+
+/* Calls the process manager of each of its PEs; for a replayed one, the first speaks for all. `then`, unless
+ * NULL, follows the last answer if this run is still under way, and is given `tag`. */
+void app_call_managers(struct app *app, const struct server *from, const struct operation *operation,
+                       void (*then)(struct app *app, int32_t tag), int32_t tag);
+
+/* The `serve` of an operation that only takes time. */
+void serve_at_once(struct server *server, struct rpc *rpc);

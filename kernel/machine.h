@@ -40,8 +40,9 @@ enum notice_kind {
     NOTICE_REPAIR_ALL, /* a part that keeps faults of its own mends them */
     NOTICE_APP_QUEUED, /* the GRM has had its first look at it, and it must wait */
     NOTICE_APP_STARTED,
-    NOTICE_APP_ENDED, /* its PEs are still in `place`; its state is APP_QUEUED if it will run again */
-    NOTICE_APP_MOVED, /* `place` is its new one */
+    NOTICE_APP_ENDED,   /* its PEs are still in `place`; its state is APP_QUEUED if it will run again */
+    NOTICE_APP_MOVED,   /* `place` is its new one */
+    NOTICE_APP_SETTLED, /* its memory is copied, and it goes on */
     NOTICE_LOGGED,
 };
 

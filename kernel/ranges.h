@@ -31,6 +31,29 @@ void ranges_remove(struct ranges *set, struct range range);
 void ranges_add_all(struct ranges *set, const struct ranges *other);
 void ranges_remove_all(struct ranges *set, const struct ranges *other);
 
+/* Empties it, but keeps its memory. */
+static inline void ranges_reset(struct ranges *set)
+{
+    set->length = set->total = 0;
+}
+
+static inline logical_pe range_end(struct range range)
+{
+    return range.first + range.count;
+}
+
+/* A set to read, which lasts as long as the enclosing block. */
+#define RANGES_OF(first, count) (&(const struct ranges){&(struct range){first, count}, 1, 1, count})
+
+void ranges_copy(struct ranges *out, const struct ranges *set);
+bool ranges_equal(const struct ranges *a, const struct ranges *b);
+
+/* How many PEs are in both. */
+int32_t ranges_overlap(const struct ranges *a, const struct ranges *b);
+
+/* Adds the lowest PEs of `from`, which has none of those in `set`, until `set` has `total`. */
+void ranges_fill(struct ranges *set, const struct ranges *from, int32_t total);
+
 /* Replaces `out`, which is neither of the others. */
 void ranges_intersect(struct ranges *out, const struct ranges *a, const struct ranges *b);
 

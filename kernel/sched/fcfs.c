@@ -1,13 +1,20 @@
-/* First come, first served. One that waits for a reboot blocks no one. */
-#include "kernel/sched/placement.h"
+/* First come, first served. One that waits for a repair blocks no one. */
+#include "kernel/sched/policy.h"
+
+struct app *fcfs_start(struct grm *grm)
+{
+    for (GList *next, *link = grm->waiting.head; link; link = next) {
+        struct app *app = link->data;
+        next = link->next;
+        if (!app->stranded && !grm_try_start(grm, app))
+            return app;
+    }
+    return NULL;
+}
 
 static void pass(struct grm *grm)
 {
-    for (GList *next, *link = grm->waiting.head; link; link = next) {
-        next = link->next;
-        if (!grm_try_start(grm, link->data) && placement_find(grm, link->data, &grm->up) >= 0)
-            return;
-    }
+    fcfs_start(grm);
 }
 
 POLICY(fcfs, "fcfs", pass);

@@ -1,24 +1,64 @@
+/* The GRM as a part of the machine: its rules, and what faults and reboots do to it. */
 #include "kernel/sched/grm.h"
 
-#include "kernel/sched/placement.h"
+#include "kernel/sched/lanes.h"
+#include "kernel/sched/policy.h"
+#include "kernel/sched/queue.h"
 #include "kernel/servers/servers.h"
 
 PARAM(place, "servers.grm", PARAM_TEXT, "os:2", "Where the global resource manager runs");
-PARAM(policy, "sched.policy", PARAM_CHOICE, "fcfs", "The order in which applications start",
-      .choices = "fcfs");
+PARAM(policy, "sched.policy", PARAM_CHOICE, "easy", "The order in which applications start",
+      .choices = "fcfs|easy|conservative|sjf|fairshare");
+PARAM(placement, "sched.placement", PARAM_CHOICE, "contiguous",
+      "Whether an application's PEs are consecutive", .choices = "contiguous|any");
+PARAM(migrate, "sched.migrate", PARAM_CHOICE, "off", "Whether psched closes holes by migration",
+      .choices = "off|on|no|yes|false|true|0|1");
+PARAM(gang, "sched.gang", PARAM_INTEGER, "1", "Applications that may share a PE, in time slices", .least = 1,
+      .most = MOST_GANG);
+PARAM(slice, "sched.slice", PARAM_DURATION, "auto", "A gang's time slice; auto is 1s, and 1m in a replay",
+      .least = 10 * MICROSECOND);
 
 TABLE_DECLARE(policies, struct policy);
 
-bool grm_set_policy(struct grm *grm, const char *name, GError **error)
+const struct policy *policy_find(const char *name, GError **error)
 {
     TABLE_EACH (policies, struct policy, row) {
-        if (g_ascii_strcasecmp(name, (*row)->name) == 0) {
-            grm->policy = *row;
-            grm_reconsider(grm);
-            return true;
-        }
+        if (g_ascii_strcasecmp(name, (*row)->name) == 0)
+            return *row;
     }
-    return fail_usage(error, "'%s' is not one of the policies %s", name, policy.choices);
+    (void)fail_usage(error, "'%s' is not one of the policies %s", name, policy.choices);
+    return NULL;
+}
+
+struct rules rules_default(const struct params *params, bool replaying)
+{
+    static const char *const yes[] = {"on", "yes", "true", "1", NULL};
+    time_ns slice_ns = params_integer(params, "sched.slice");
+    return (struct rules){.policy = policy_find(params_text(params, "sched.policy"), NULL),
+                          .scattered = params_is(params, "sched.placement", "any"),
+                          .migrate = g_strv_contains(yes, params_text(params, "sched.migrate")),
+                          .gang = (int32_t)params_integer(params, "sched.gang"),
+                          .slice_ns = slice_ns != PARAM_AUTO ? slice_ns
+                                      : replaying            ? MINUTE
+                                                             : SECOND};
+}
+
+static void drop_policy(struct grm *grm)
+{
+    if (grm->rules.policy && grm->rules.policy->destroy)
+        grm->rules.policy->destroy(grm);
+}
+
+void grm_set_rules(struct grm *grm, struct rules rules)
+{
+    bool same_policy = rules.policy == grm->rules.policy;
+    if (!same_policy)
+        drop_policy(grm);
+    grm->rules = rules;
+    if (!same_policy)
+        grm->policy_state = rules.policy->create ? rules.policy->create(grm) : NULL;
+    grm_reconsider(grm);
+    grm_sort_queue(grm);
 }
 
 struct app *grm_find(const struct grm *grm, int64_t apid)
@@ -26,123 +66,8 @@ struct app *grm_find(const struct grm *grm, int64_t apid)
     return apid >= 1 && apid <= grm->apps->len ? grm->apps->pdata[apid - 1] : NULL;
 }
 
-void grm_reconsider(struct grm *grm)
-{
-    if (!event_scheduled(&grm->pass.event) && grm->waiting.length)
-        work_schedule(&grm->pass, server_node(grm->server)->pe, grm->machine->clock->now);
-}
-
-void grm_accept(struct grm *grm, struct app *app)
-{
-    GList *before = grm->waiting.tail;
-    while (before && ((struct app *)before->data)->apid > app->apid)
-        before = before->prev;
-    g_queue_insert_after_link(&grm->waiting, before, &app->link);
-    app->accepted = true;
-    g_ptr_array_add(grm->arrivals, app);
-    grm_reconsider(grm);
-}
-
-void grm_withdraw(struct grm *grm, struct app *app)
-{
-    if (!app->accepted)
-        return;
-    app->accepted = false;
-    g_queue_unlink(app->state == APP_RUNNING ? &grm->running : &grm->waiting, &app->link);
-    if (app->state == APP_RUNNING && app->on_command_pe) {
-        grm->machine->map[app->place.runs->first]->processes--;
-    } else if (app->state == APP_RUNNING) {
-        AUTO_RANGES up = {0};
-        ranges_intersect(&up, &app->place, &grm->up);
-        ranges_add_all(&grm->free, &up);
-    }
-    grm_reconsider(grm);
-}
-
-bool grm_try_start(struct grm *grm, struct app *app)
-{
-    logical_pe base = placement_find(grm, app, &grm->free);
-    if (base < 0)
-        return false;
-    ranges_clear(&app->place);
-    ranges_add(&app->place, (struct range){base, app->size});
-    ranges_remove_all(&grm->free, &app->place);
-    grm->machine->map[base]->processes += app->on_command_pe;
-    g_queue_unlink(&grm->waiting, &app->link);
-    g_queue_push_tail_link(&grm->running, &app->link);
-    app_launch(app);
-    return true;
-}
-
-static void pass(struct work *work)
-{
-    struct grm *grm = OWNER(work, struct grm, pass);
-    bool up = grm->machine->state == MACHINE_UP;
-    for (unsigned i = 0; up && i < grm->arrivals->len; i++) {
-        struct app *app = grm->arrivals->pdata[i];
-        if (app->on_command_pe && app->state == APP_QUEUED)
-            grm_try_start(grm, app);
-    }
-    if (up)
-        grm->policy->pass(grm);
-    for (unsigned i = 0; i < grm->arrivals->len; i++) {
-        struct app *app = grm->arrivals->pdata[i];
-        app->considered = true;
-        if (app->state == APP_QUEUED)
-            machine_notify(grm->machine, (struct notice){.kind = NOTICE_APP_QUEUED, .app = app});
-    }
-    g_ptr_array_set_size(grm->arrivals, 0);
-}
-
-struct submission {
-    struct rpc rpc;
-    struct app *app;
-    bool served;
-};
-
-static void take_submission(struct submission *submission)
-{
-    if (!submission->served && !app_has_ended(submission->app))
-        grm_accept(submission->app->machine->grm, submission->app);
-    submission->served = true;
-}
-
-static void serve_submit(G_GNUC_UNUSED struct server *server, struct rpc *rpc)
-{
-    take_submission(OWNER(rpc, struct submission, rpc));
-    rpc_reply(rpc);
-}
-
-/* The queue is kept on disk, so a request that finds the GRM down is there when it is back. */
-static void submitted(struct rpc *rpc, G_GNUC_UNUSED enum rpc_status status)
-{
-    g_autofree struct submission *submission = OWNER(rpc, struct submission, rpc);
-    take_submission(submission);
-}
-
-void grm_submit(struct grm *grm, struct app *app)
-{
-    static const struct operation submit = {"grm submit", 100 * MICROSECOND, serve_submit};
-    g_ptr_array_add(grm->apps, app);
-    app->apid = (int32_t)grm->apps->len;
-    app->machine = grm->machine;
-    app->submit_ns = grm->machine->clock->now;
-    app->link.data = app;
-    if (app->ideal) {
-        grm_accept(grm, app);
-        return;
-    }
-    struct submission *submission = g_new(struct submission, 1);
-    *submission = (struct submission){
-        .rpc = {.server = grm->server, .operation = &submit, .queue = QUEUE_RPC, .done = submitted},
-        .app = app};
-    rpc_call(&machine_console(grm->machine)->port, &submission->rpc);
-}
-
 static void lose_pe(struct grm *grm, const struct node *node)
 {
-    ranges_remove(&grm->up, (struct range){node->logical, 1});
-    ranges_remove(&grm->free, (struct range){node->logical, 1});
     for (GList *next, *link = grm->running.head; link; link = next) {
         struct app *app = link->data;
         next = link->next;
@@ -150,6 +75,13 @@ static void lose_pe(struct grm *grm, const struct node *node)
             app_interrupt(app, APP_PE_FAULT, STATUS_PE_FAULT,
                           g_strdup_printf("%s went down", node_name(grm->machine, node).text));
     }
+    ranges_remove(&grm->up, (struct range){node->logical, 1});
+    grm_reconsider(grm);
+}
+
+void grm_regain_pe(struct grm *grm, const struct node *node)
+{
+    ranges_add(&grm->up, (struct range){node->logical, 1});
     grm_reconsider(grm);
 }
 
@@ -164,14 +96,17 @@ static void stop_running(struct grm *grm)
         else
             app_interrupt(app, APP_KILLED, STATUS_KILLED, g_strdup("the system was rebooted"));
     }
+    grm_reconsider(grm);
 }
 
-static void reset_pool(struct grm *grm)
+static void survey_pool(struct grm *grm)
 {
-    ranges_clear(&grm->up);
-    ranges_clear(&grm->free);
-    ranges_add(&grm->up, (struct range){0, grm->machine->pool_size});
-    ranges_add_all(&grm->free, &grm->up);
+    const struct machine *machine = grm->machine;
+    ranges_reset(&grm->up);
+    ranges_reset(&grm->large);
+    ranges_add(&grm->up, (struct range){0, machine->pool_size});
+    for (logical_pe pe = 0; pe < machine->pool_size; pe++)
+        ranges_add(&grm->large, (struct range){pe, machine->map[pe]->pe->memory_bytes > grm->small_bytes});
 }
 
 static void end_waiting(struct grm *grm)
@@ -185,13 +120,13 @@ static void end_waiting(struct grm *grm)
 static void hear(G_GNUC_UNUSED struct machine *machine, void *state, const struct notice *notice)
 {
     struct grm *grm = state;
+    if (notice->kind == NOTICE_MAPPED)
+        survey_pool(grm);
     if (notice->kind == NOTICE_PE_DOWN)
         lose_pe(grm, notice->node);
     else if (notice->kind == NOTICE_STOPPING)
         stop_running(grm);
-    else if (notice->kind == NOTICE_MAPPED)
-        reset_pool(grm);
-    else if (notice->kind == NOTICE_BOOTED)
+    else if (notice->kind == NOTICE_MAPPED || notice->kind == NOTICE_BOOTED)
         grm_reconsider(grm);
     else if (notice->kind == NOTICE_SHUTDOWN)
         end_waiting(grm);
@@ -205,6 +140,16 @@ static void destroy_app(void *data)
     app->body->destroy(app);
 }
 
+static void pass_in_turn(struct work *work)
+{
+    queue_pass(OWNER(work, struct grm, pass));
+}
+
+static void pass_at_once(struct event *event)
+{
+    queue_pass(OWNER(event, struct grm, ideal_pass));
+}
+
 static bool create(struct machine *machine, void *state, GError **error)
 {
     struct grm *grm = machine->grm = state;
@@ -215,19 +160,28 @@ static bool create(struct machine *machine, void *state, GError **error)
         return false;
     grm->apps = g_ptr_array_new_with_free_func(destroy_app);
     grm->arrivals = g_ptr_array_new();
-    grm->pass.run = pass;
-    reset_pool(grm);
-    return grm_set_policy(grm, params_text(machine->params, "sched.policy"), error);
+    grm->due = g_array_new(false, false, sizeof(struct due));
+    grm->pass.run = pass_in_turn;
+    grm->ideal_pass.fire = pass_at_once;
+    grm->small_bytes = params_integer(machine->params, "pe.memory");
+    for (node_id i = 0; i < machine->count; i++)
+        grm->large_bytes = MAX(grm->large_bytes, machine->nodes[i].pe->memory_bytes);
+    survey_pool(grm);
+    grm_set_rules(grm, rules_default(machine->params, false));
+    return true;
 }
 
 static void destroy(G_GNUC_UNUSED struct machine *machine, void *state)
 {
     struct grm *grm = state;
+    drop_policy(grm);
+    lanes_destroy(grm);
     g_ptr_array_unref(grm->apps);
     g_ptr_array_unref(grm->arrivals);
+    g_array_unref(grm->due);
     g_array_unref(grm->labels);
     ranges_clear(&grm->up);
-    ranges_clear(&grm->free);
+    ranges_clear(&grm->large);
 }
 
 MACHINE_PART(grm_part, "grm", 0, sizeof(struct grm), create, hear, destroy);

@@ -3,9 +3,26 @@
 
 #include "kernel/sched/grm.h"
 
-/* The lowest base at which it fits among those application PEs, or the command PE with the least work; -1 if
- * there is none. */
-logical_pe placement_find(const struct grm *grm, const struct app *app, const struct ranges *among);
+/* It asks for a label, a base, or more memory than most application PEs have. */
+bool placement_is_particular(const struct grm *grm, const struct app *app);
+
+/* Those of `among` that are open to it: `among` itself, or `scratch`. */
+const struct ranges *placement_allowed(const struct grm *grm, const struct app *app,
+                                       const struct ranges *among, struct ranges *scratch);
+
+/* The most PEs that it could take among those. */
+int32_t placement_room(const struct grm *grm, const struct app *app, const struct ranges *among);
+
+/* Replaces `place` with the lowest run that holds it or, where placement is scattered and there is none, the
+ * lowest PEs. Fails, changing nothing, if it does not fit. */
+bool placement_pick(const struct grm *grm, const struct app *app, const struct ranges *among,
+                    struct ranges *place);
+
+/* It would fit if nothing else ran. */
+bool placement_is_possible(const struct grm *grm, const struct app *app);
+
+/* The command PE with that much memory and the least work, or -1. */
+logical_pe placement_command_pe(const struct machine *machine, int64_t memory_bytes);
 
 /* Fails if the request would not fit even with every PE mended. */
 bool placement_check_healthy(const struct grm *grm, const struct app *app, GError **error);

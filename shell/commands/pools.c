@@ -24,7 +24,7 @@ static bool run_pools(struct call *call, G_GNUC_UNUSED GError **error)
     AUTO_RANGES up = {0};
     AUTO_RANGES free = {0};
     struct ranges pools[ROLE_OS + 2] = {{0}}, *spares = &pools[ROLE_OS + 1];
-    ranges_add_all(&free, &grm->free);
+    grm_free_pes(grm, &free);
     for (logical_pe pe = 0; pe < machine->count; pe++) {
         const struct node *node = machine->map[pe];
         ranges_add(&pools[node->role], (struct range){pe, !node->down || pe < machine->pool_size});

@@ -27,9 +27,12 @@ static bool run(struct call *call, GError **error)
     const char *output = option_text(call, "output"), *policy = option_text(call, "policy");
     if (!swf_read(&state->log, path, error) ||
         (output && !outfile_open(&state->jobs_file, output, path, error)) ||
-        !session_boot(session, state->log.pes, error) ||
-        (policy && !grm_set_policy(session->machine->grm, policy, error)))
+        !session_boot(session, state->log.pes, error))
         return false;
+    struct rules rules = session->machine->grm->rules;
+    if (policy && !(rules.policy = policy_find(policy, error)))
+        return false;
+    grm_set_rules(session->machine->grm, rules);
     state->replay = (struct replay){
         .log = &state->log, .ideal = option_given(call, "ideal"), .done = wake, .owner = session};
     call->pending = true;

@@ -1,5 +1,5 @@
 /* A finished replay's summary and jobs file. */
-#include "kernel/sched/grm.h"
+#include "kernel/sched/policy.h"
 #include "shell/output.h"
 #include "shell/replay/replay.h"
 
@@ -27,13 +27,13 @@ void replay_summarize(const struct replay *replay, json_t *result)
         completed += app->state == APP_EXITED;
     }
     const struct machine *machine = replay->machine;
-    json_object_update_new(result, json_pack("{s:o, s:s, s:i, s:I, s:i, s:f, s:f, s:f, s:f}", "machine",
-                                             json_text(machine->name), "policy", machine->grm->policy->name,
-                                             "jobs", jobs->len, "skipped", (json_int_t)replay->log->skipped,
-                                             "completed", completed, "mean_wait_s", waited / jobs->len,
-                                             "mean_bounded_slowdown", slowdown / jobs->len, "utilization",
-                                             used / (machine->layout.apps * seconds(MAX(1, last - first))),
-                                             "makespan_s", seconds(last - first)));
+    json_object_update_new(
+        result, json_pack("{s:o, s:s, s:i, s:I, s:i, s:f, s:f, s:f, s:f}", "machine",
+                          json_text(machine->name), "policy", machine->grm->rules.policy->name, "jobs",
+                          jobs->len, "skipped", (json_int_t)replay->log->skipped, "completed", completed,
+                          "mean_wait_s", waited / jobs->len, "mean_bounded_slowdown", slowdown / jobs->len,
+                          "utilization", used / (machine->layout.apps * seconds(MAX(1, last - first))),
+                          "makespan_s", seconds(last - first)));
 }
 
 void replay_write_jobs(const struct replay *replay, FILE *stream)

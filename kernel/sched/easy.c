@@ -1,0 +1,173 @@
+/* EASY backfilling. The head of the queue has a reservation at the shadow time, when the estimates say that
+ * it will fit. A later application starts if it ends by then, or keeps out of the reservation. That is a
+ * count of PEs where counts suffice, and otherwise the very PEs. */
+#include "kernel/sched/policy.h"
+
+struct backfill {
+    struct grm *grm;
+    const struct app *head;
+    bool by_count, reserved;
+    time_ns shadow_ns;
+    int32_t lane;             /* of the reservation, or -1 */
+    int32_t extra;            /* by count: PEs of that lane that the head leaves over */
+    struct ranges place;      /* otherwise: the head's PEs, */
+    struct ranges aside;      /* and the lane's other free ones */
+    int32_t room, room_aside; /* no larger application can start; nor one that outlasts the shadow */
+};
+
+/* One that has outrun its estimate may end at any moment. */
+static time_ns due_at(const struct grm *grm, const struct due *due)
+{
+    return MAX(due->when, grm->machine->clock->now);
+}
+
+static void count_in_lane(struct backfill *fill, int32_t lane)
+{
+    const struct grm *grm = fill->grm;
+    int32_t extra = grm->lanes[lane].free.total - fill->head->size;
+    time_ns shadow = grm->machine->clock->now;
+    for (unsigned i = 0; i < grm->due->len; i++) {
+        const struct due *due = &g_array_index(grm->due, struct due, i);
+        if (extra >= 0 && due_at(grm, due) > shadow)
+            break;
+        if (due->lane == lane) {
+            extra += due->size;
+            shadow = due_at(grm, due);
+        }
+    }
+    if (extra >= 0 && shadow < fill->shadow_ns) {
+        fill->shadow_ns = shadow;
+        fill->lane = lane;
+        fill->extra = extra;
+    }
+}
+
+/* Of the places that will be open to it, one that takes few of the PEs that are free now. */
+static void choose_place(struct backfill *fill, const struct ranges *open, const struct ranges *free)
+{
+    int32_t size = fill->head->size, least = INT32_MAX;
+    if (fill->grm->rules.scattered) {
+        AUTO_RANGES part = {0};
+        ranges_copy(&part, open);
+        ranges_remove_all(&part, free);
+        ranges_reset(&fill->place);
+        ranges_fill(&fill->place, &part, size);
+        ranges_intersect(&part, open, free);
+        ranges_fill(&fill->place, &part, size);
+        return;
+    }
+    for (int32_t i = 0; i < 2 * open->length; i++) {
+        struct range run = open->runs[i / 2];
+        const struct ranges *place = RANGES_OF(i % 2 ? range_end(run) - size : run.first, size);
+        int32_t taken = run.count >= size ? ranges_overlap(place, free) : INT32_MAX;
+        if (taken < least) {
+            least = taken;
+            ranges_copy(&fill->place, place);
+        }
+    }
+}
+
+static void place_in_lane(struct backfill *fill, int32_t lane)
+{
+    const struct grm *grm = fill->grm;
+    AUTO_RANGES then = {0};
+    AUTO_RANGES scratch = {0};
+    ranges_copy(&then, &grm->lanes[lane].free);
+    for (unsigned i = 0; i < grm->due->len; i++) {
+        const struct due *due = &g_array_index(grm->due, struct due, i);
+        if (due_at(grm, due) >= fill->shadow_ns)
+            return;
+        if (due->lane == lane)
+            ranges_add_all(&then, &due->app->place);
+        if ((i + 1 < grm->due->len && due_at(grm, due + 1) == due_at(grm, due)) ||
+            then.total < fill->head->size || placement_room(grm, fill->head, &then) < fill->head->size)
+            continue;
+        fill->shadow_ns = due_at(grm, due);
+        fill->lane = lane;
+        choose_place(fill, placement_allowed(grm, fill->head, &then, &scratch), &grm->lanes[lane].free);
+    }
+}
+
+static int32_t room_in(const struct backfill *fill, const struct ranges *free)
+{
+    return fill->by_count || fill->grm->rules.scattered ? free->total : ranges_longest(free);
+}
+
+static void measure(struct backfill *fill)
+{
+    fill->room = fill->room_aside = 0;
+    for (int32_t lane = 0; lane < fill->grm->lane_count; lane++) {
+        const struct ranges *free = &fill->grm->lanes[lane].free;
+        int32_t room = room_in(fill, free);
+        fill->room = MAX(fill->room, room);
+        if (lane == fill->lane && fill->by_count) {
+            room = MIN(room, fill->extra);
+        } else if (lane == fill->lane) {
+            ranges_copy(&fill->aside, free);
+            ranges_remove_all(&fill->aside, &fill->place);
+            room = room_in(fill, &fill->aside);
+        }
+        fill->room_aside = MAX(fill->room_aside, room);
+    }
+}
+
+static void reserve(struct backfill *fill)
+{
+    fill->reserved = true;
+    for (int32_t lane = 0; lane < fill->grm->lane_count; lane++)
+        (fill->by_count ? count_in_lane : place_in_lane)(fill, lane);
+    measure(fill);
+}
+
+static bool start_in_lane(struct backfill *fill, struct app *app, int32_t lane, bool in_time)
+{
+    struct grm *grm = fill->grm;
+    bool aside = lane == fill->lane && !in_time;
+    if (!fill->by_count)
+        return grm_start_among(grm, app, lane, aside ? &fill->aside : &grm->lanes[lane].free);
+    if ((aside && app->size > fill->extra) || !grm_start_in(grm, app, lane))
+        return false;
+    fill->extra -= aside ? app->size : 0;
+    return true;
+}
+
+static inline void consider(struct backfill *fill, struct app *app)
+{
+    if (app->size > fill->room || app->stranded)
+        return;
+    if (!fill->reserved)
+        reserve(fill);
+    time_ns due = due_from(app, fill->grm->machine->clock->now);
+    bool in_time = due <= fill->shadow_ns && due < FOREVER;
+    for (int32_t lane = 0; (in_time || app->size <= fill->room_aside) && lane < fill->grm->lane_count;
+         lane++) {
+        if (start_in_lane(fill, app, lane, in_time)) {
+            measure(fill);
+            return;
+        }
+    }
+}
+
+void easy_pass(struct grm *grm)
+{
+    struct app *head = fcfs_start(grm);
+    if (!head || !head->link.next)
+        return;
+    struct backfill fill = {grm, head, grm_counts_suffice(grm), .shadow_ns = TIME_NEVER, .lane = -1};
+    measure(&fill);
+    /* What could not start at the last pass cannot now, unless PEs were freed or the order has changed. */
+    bool only_arrivals = !grm->freed && !grm->rules.policy->priority && head->considered;
+    for (unsigned i = 0; only_arrivals && i < grm->arrivals->len; i++) {
+        struct app *app = grm->arrivals->pdata[i];
+        if (app->state == APP_QUEUED && app != head)
+            consider(&fill, app);
+    }
+    for (GList *next, *link = head->link.next; !only_arrivals && link && fill.room; link = next) {
+        next = link->next;
+        consider(&fill, link->data);
+    }
+    ranges_clear(&fill.place);
+    ranges_clear(&fill.aside);
+}
+
+POLICY(easy, "easy", easy_pass);

@@ -1,0 +1,42 @@
+#include "kernel/sched/grm.h"
+
+const struct pool_usage *meter_read(struct grm *grm)
+{
+    struct meter *meter = &grm->meter;
+    struct pool_usage *usage = &meter->usage;
+    time_ns now = grm->machine->clock->now;
+    if (now == meter->read_ns)
+        return usage;
+    double seconds = (double)(now - meter->read_ns) / SECOND;
+    int32_t idle = meter->up;
+    meter->read_ns = now;
+    for (int activity = ACTIVITY_NONE + 1; activity < ACTIVITIES; activity++) {
+        usage->active[activity] += seconds * meter->active[activity];
+        idle -= meter->active[activity];
+    }
+    usage->idle += seconds * idle;
+    usage->down += seconds * (grm->machine->layout.apps - meter->up);
+    usage->fragmented += seconds * meter->fragmented;
+    usage->queued += seconds * grm->waiting.length;
+    return usage;
+}
+
+static enum activity activity_of(const struct app *app)
+{
+    if (app->on_command_pe || app->suspended)
+        return ACTIVITY_NONE;
+    if (app->moving)
+        return ACTIVITY_MIGRATING;
+    if (!app->body_started || app->holds || app->finishing)
+        return ACTIVITY_NONE;
+    return app->replayed ? ACTIVITY_REPLAYING : ACTIVITY_COMPUTING;
+}
+
+void meter_note(struct app *app)
+{
+    struct grm *grm = app->machine->grm;
+    meter_read(grm);
+    grm->meter.active[app->activity] -= app->activity == ACTIVITY_NONE ? 0 : app->size;
+    app->activity = activity_of(app);
+    grm->meter.active[app->activity] += app->activity == ACTIVITY_NONE ? 0 : app->size;
+}

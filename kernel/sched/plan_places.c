@@ -1,0 +1,161 @@
+/* A plan in which each booking holds the very PEs. The last step lasts for ever. */
+#include "kernel/sched/plan.h"
+
+struct step {
+    time_ns from_ns;
+    int32_t room; /* for an application that is not particular */
+    struct ranges free;
+};
+
+struct plan {
+    const struct grm *grm;
+    GArray *steps;
+    struct ranges open, scratch;
+};
+
+static struct step *step(const struct plan *plan, unsigned i)
+{
+    return &g_array_index(plan->steps, struct step, i);
+}
+
+static int32_t room_in(const struct plan *plan, const struct ranges *free)
+{
+    return plan->grm->rules.scattered ? free->total : ranges_longest(free);
+}
+
+static void clear_step(void *old)
+{
+    ranges_clear(&((struct step *)old)->free);
+}
+
+static void insert(struct plan *plan, unsigned at, time_ns from, const struct ranges *free)
+{
+    struct step new = {from, room_in(plan, free)};
+    ranges_copy(&new.free, free);
+    g_array_insert_val(plan->steps, at, new);
+}
+
+static void *create(const struct grm *grm, const struct ranges *pes, time_ns now)
+{
+    struct plan *plan = g_new(struct plan, 1);
+    *plan = (struct plan){grm, g_array_new(false, false, sizeof(struct step))};
+    g_array_set_clear_func(plan->steps, clear_step);
+    insert(plan, 0, now, pes);
+    return plan;
+}
+
+static void destroy(void *state)
+{
+    struct plan *plan = state;
+    g_array_unref(plan->steps);
+    ranges_clear(&plan->open);
+    ranges_clear(&plan->scratch);
+    g_free(plan);
+}
+
+static unsigned step_at(const struct plan *plan, time_ns when)
+{
+    unsigned low = 0;
+    for (unsigned half, span = plan->steps->len; span > 1; span -= half) {
+        half = span / 2;
+        low += step(plan, low + half)->from_ns <= when ? half : 0;
+    }
+    return low;
+}
+
+static void advance(void *state, time_ns now)
+{
+    struct plan *plan = state;
+    g_array_remove_range(plan->steps, 0, step_at(plan, now));
+    step(plan, 0)->from_ns = now;
+}
+
+static unsigned split(struct plan *plan, time_ns when)
+{
+    unsigned at = step_at(plan, when);
+    if (step(plan, at)->from_ns == when)
+        return at;
+    insert(plan, at + 1, when, &step(plan, at)->free);
+    return at + 1;
+}
+
+static void merge(struct plan *plan, unsigned at)
+{
+    if (at && ranges_equal(&step(plan, at)->free, &step(plan, at - 1)->free))
+        g_array_remove_index(plan->steps, at);
+}
+
+static void change(void *state, const struct app *app, time_ns from, bool take)
+{
+    struct plan *plan = state;
+    if (from >= app->booking->end_ns)
+        return;
+    unsigned first = split(plan, from), end = split(plan, app->booking->end_ns);
+    for (struct step *each = step(plan, first); each < step(plan, end); each++) {
+        (take ? ranges_remove_all : ranges_add_all)(&each->free, &app->booking->place);
+        each->room = room_in(plan, &each->free);
+    }
+    merge(plan, end);
+    merge(plan, first);
+}
+
+/* Leaves in `open` what is free from step `first` until `end`, unless that is too little. */
+static bool stays_open(struct plan *plan, unsigned first, time_ns end, int32_t size)
+{
+    ranges_copy(&plan->open, &step(plan, first)->free);
+    for (unsigned i = first + 1; i < plan->steps->len && step(plan, i)->from_ns < end; i++) {
+        ranges_intersect(&plan->scratch, &plan->open, &step(plan, i)->free);
+        struct ranges both = plan->scratch;
+        plan->scratch = plan->open;
+        plan->open = both;
+        if (room_in(plan, &plan->open) < size)
+            return false;
+    }
+    return true;
+}
+
+/* With `own` before TIME_NEVER, only the time before it is looked at, so the answer may be too hopeful. */
+static bool search(struct plan *plan, const struct app *app, time_ns before, time_ns own,
+                   struct booking *found)
+{
+    for (unsigned i = 0, roomy = 0; i < plan->steps->len && step(plan, i)->from_ns < before; i++) {
+        time_ns start = step(plan, i)->from_ns, end = MIN(own, due_from(app, start));
+        for (roomy = MAX(roomy, i); roomy < plan->steps->len && step(plan, roomy)->from_ns < end; roomy++) {
+            if (step(plan, roomy)->room < app->size)
+                break;
+        }
+        if (roomy < plan->steps->len && step(plan, roomy)->from_ns < end) {
+            i = roomy;
+            continue;
+        }
+        if (!stays_open(plan, i, end, app->size))
+            continue;
+        if (!found && placement_room(plan->grm, app, &plan->open) >= app->size)
+            return true;
+        if (found && placement_pick(plan->grm, app, &plan->open, &found->place)) {
+            found->start_ns = start;
+            found->end_ns = end;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find(void *plan, const struct app *app, time_ns before, struct booking *found)
+{
+    return search(plan, app, before, TIME_NEVER, found);
+}
+
+/* Most bookings cannot move, and the first search learns that without lifting them. */
+static bool improve(void *plan, const struct app *app)
+{
+    struct booking *booking = app->booking;
+    if (!search(plan, app, booking->start_ns, booking->start_ns, NULL))
+        return false;
+    change(plan, app, booking->start_ns, false);
+    bool moved = find(plan, app, booking->start_ns, booking);
+    change(plan, app, booking->start_ns, true);
+    return moved;
+}
+
+const struct plan_kind plan_of_places = {create, destroy, advance, change, find, improve};

@@ -1,0 +1,55 @@
+/* A scheduling policy, and what the GRM offers it. */
+#pragma once
+
+#include "kernel/sched/placement.h"
+
+/* Only `name` and `pass` are required. */
+struct policy {
+    const char *name;
+    /* Starts what it will. One pass follows all the ends and arrivals of an instant. */
+    void (*pass)(struct grm *grm);
+    /* The lowest comes first in the queue. Without it, the queue is in order of submission. */
+    double (*priority)(struct grm *grm, const struct app *app);
+    void *(*create)(struct grm *grm); /* returns grm->policy_state */
+    void (*destroy)(struct grm *grm);
+    void (*started)(struct grm *grm, struct app *app);
+    /* It is leaving the queue or its PEs; its state says which. */
+    void (*leaving)(struct grm *grm, struct app *app);
+};
+
+#define POLICY(id, ...)                                                                                      \
+    static const struct policy id = {__VA_ARGS__};                                                           \
+    TABLE_ROW(policies, struct policy, id)
+
+/* When an application without a limit is due. */
+#define FOREVER (2 * TIME_LIMIT)
+
+/* When it is due if it starts then. Beyond FOREVER, times only keep the order. */
+static inline time_ns due_from(const struct app *app, time_ns start)
+{
+    return app->estimate_ns < FOREVER - start ? start + app->estimate_ns : MAX(FOREVER, start + 1);
+}
+
+/* Any PEs of a lane serve any application, so that plans need only count them. */
+static inline bool grm_counts_suffice(const struct grm *grm)
+{
+    return (grm->rules.scattered || grm->rules.migrate) && !grm->particular && !grm->hard_labels;
+}
+
+/* Launches a waiting application on some of `among`, which are free in that lane, if it fits there. */
+bool grm_start_among(struct grm *grm, struct app *app, int32_t lane, const struct ranges *among);
+
+/* The same anywhere in the lane, where psched may first make room. */
+bool grm_start_in(struct grm *grm, struct app *app, int32_t lane);
+
+/* The same in any lane. */
+bool grm_try_start(struct grm *grm, struct app *app);
+
+/* Asks the policy for every priority again, and sorts the queue. */
+void grm_sort_queue(struct grm *grm);
+
+/* Starts applications in order until one does not fit, and returns that one or NULL. */
+struct app *fcfs_start(struct grm *grm);
+
+/* The same, then starts later ones that cannot delay it. */
+void easy_pass(struct grm *grm);

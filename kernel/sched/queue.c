@@ -1,0 +1,215 @@
+/* The GRM's queue: applications enter it, leave it or start, and a pass of the policy follows any change. */
+#include "kernel/sched/queue.h"
+#include "kernel/sched/lanes.h"
+#include "kernel/sched/policy.h"
+#include "kernel/sched/psched.h"
+#include "kernel/servers/servers.h"
+
+static void request_pass(struct grm *grm)
+{
+    struct clock *clock = grm->machine->clock;
+    if (grm_is_busy(grm) || (!grm->waiting.length && !gang_is_at_work(grm)))
+        return;
+    if (grm->rules.ideal)
+        clock_schedule(clock, &grm->ideal_pass, clock->now);
+    else
+        work_schedule(&grm->pass, server_node(grm->server)->pe, clock->now);
+}
+
+static int compare_apps(const void *a, const void *b, G_GNUC_UNUSED void *data)
+{
+    const struct app *x = a, *y = b;
+    return x->priority != y->priority ? (x->priority > y->priority ? 1 : -1) : x->apid - y->apid;
+}
+
+static void set_priority(struct grm *grm, struct app *app)
+{
+    app->priority = grm->rules.policy->priority ? grm->rules.policy->priority(grm, app) : 0;
+}
+
+void grm_sort_queue(struct grm *grm)
+{
+    bool sorted = true;
+    for (GList *link = grm->waiting.head; link; link = link->next) {
+        set_priority(grm, link->data);
+        sorted = sorted && (!link->prev || compare_apps(link->prev->data, link->data, NULL) < 0);
+    }
+    if (!sorted)
+        g_queue_sort(&grm->waiting, compare_apps, NULL);
+}
+
+static void set_stranded(struct grm *grm, struct app *app, bool stranded)
+{
+    grm->stranded += stranded - app->stranded;
+    app->stranded = stranded;
+}
+
+/* One that shares its PEs may take that many times as long. */
+static void assess(struct grm *grm, struct app *app)
+{
+    bool bounded = app->limit_ns && app->limit_ns < FOREVER / grm->rules.gang;
+    app->estimate_ns = bounded ? app->limit_ns * grm->rules.gang : FOREVER;
+    set_stranded(grm, app, !placement_is_possible(grm, app));
+}
+
+void grm_reconsider(struct grm *grm)
+{
+    meter_read(grm);
+    grm->meter.up = grm->machine->state == MACHINE_UP ? grm->up.total : 0;
+    grm->meter.fragmented = 0;
+    grm->largest = grm->rules.scattered ? grm->up.total : ranges_longest(&grm->up);
+    grm->hard_labels = false;
+    for (unsigned i = 0; i < grm->labels->len; i++)
+        grm->hard_labels |= g_array_index(grm->labels, struct label, i).hard;
+    lanes_rebuild(grm);
+    for (GList *link = grm->waiting.head; link; link = link->next)
+        assess(grm, link->data);
+    grm->freed = grm->upset = true;
+    request_pass(grm);
+}
+
+void grm_accept(struct grm *grm, struct app *app)
+{
+    meter_read(grm);
+    app->accepted = true;
+    app->particular = placement_is_particular(grm, app);
+    grm->particular += app->particular;
+    assess(grm, app);
+    set_priority(grm, app);
+    GList *before = grm->waiting.tail;
+    while (before && compare_apps(before->data, app, NULL) > 0)
+        before = before->prev;
+    g_queue_insert_after_link(&grm->waiting, before, &app->link);
+    g_ptr_array_add(grm->arrivals, app);
+    request_pass(grm);
+}
+
+void grm_withdraw(struct grm *grm, struct app *app)
+{
+    if (!app->accepted)
+        return;
+    meter_read(grm);
+    if (grm->rules.policy->leaving && !app->on_command_pe)
+        grm->rules.policy->leaving(grm, app);
+    app->accepted = false;
+    grm->particular -= app->particular;
+    grm->meter.fragmented = 0;
+    grm->freed = true;
+    set_stranded(grm, app, false);
+    g_queue_unlink(app->state == APP_RUNNING ? &grm->running : &grm->waiting, &app->link);
+    if (app->state == APP_RUNNING && app->on_command_pe)
+        grm->machine->map[app->place.runs->first]->processes--;
+    else if (app->state == APP_RUNNING && app->lane >= 0)
+        lanes_give(grm, app);
+    else if (app->state == APP_RUNNING)
+        grm_reconsider(grm);
+    request_pass(grm);
+}
+
+static void launch(struct grm *grm, struct app *app)
+{
+    g_queue_unlink(&grm->waiting, &app->link);
+    g_queue_push_tail_link(&grm->running, &app->link);
+    app_launch(app);
+}
+
+bool grm_start_among(struct grm *grm, struct app *app, int32_t lane, const struct ranges *among)
+{
+    if (!placement_pick(grm, app, among, &app->place))
+        return false;
+    app->lane = lane;
+    app->row = grm->lanes[lane].row;
+    app->due_ns = due_from(app, grm->machine->clock->now);
+    lanes_take(grm, app);
+    if (grm->rules.policy->started)
+        grm->rules.policy->started(grm, app);
+    launch(grm, app);
+    return true;
+}
+
+static bool start_by_migration(struct grm *grm, struct app *app, int32_t lane)
+{
+    time_ns copying;
+    if (!grm->rules.migrate || grm->rules.scattered || !balancer_make_room(grm, app, lane, &copying))
+        return false;
+    bool started = grm_start_among(grm, app, lane, &grm->lanes[lane].free);
+    g_assert(started);
+    psched_delay(app, copying);
+    return true;
+}
+
+bool grm_start_in(struct grm *grm, struct app *app, int32_t lane)
+{
+    return grm_start_among(grm, app, lane, &grm->lanes[lane].free) || start_by_migration(grm, app, lane);
+}
+
+bool grm_try_start(struct grm *grm, struct app *app)
+{
+    for (int32_t first = 0, end = 0; first < grm->lane_count; first = end) {
+        for (; end < grm->lane_count && grm->lanes[end].row == grm->lanes[first].row; end++) {
+            if (grm_start_among(grm, app, end, &grm->lanes[end].free))
+                return true;
+        }
+        for (int32_t lane = first; lane < end; lane++) {
+            if (start_by_migration(grm, app, lane))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* After this, no policy meets it: it runs, or it is stranded. */
+static void start_if_command(struct grm *grm, struct app *app)
+{
+    if (!app->on_command_pe || app->state != APP_QUEUED || !app->accepted || app->stranded)
+        return;
+    logical_pe pe = placement_command_pe(grm->machine, app->memory_bytes);
+    ranges_copy(&app->place, RANGES_OF(pe, 1));
+    app->lane = -1;
+    grm->machine->map[pe]->processes++;
+    launch(grm, app);
+}
+
+static int32_t count_fragments(const struct grm *grm)
+{
+    const GList *link = grm->rules.scattered ? NULL : grm->waiting.head;
+    while (link && ((const struct app *)link->data)->stranded)
+        link = link->next;
+    if (!link || grm->rules.gang > 1)
+        return 0;
+    const struct app *head = link->data;
+    int32_t free = 0, longest = 0;
+    for (int32_t i = 0; i < grm->lane_count; i++)
+        free += grm->lanes[i].free.total;
+    for (int32_t i = 0; free >= head->size && i < grm->lane_count; i++)
+        longest = MAX(longest, ranges_longest(&grm->lanes[i].free));
+    return free >= head->size && longest < head->size ? free : 0;
+}
+
+static void run_policy(struct grm *grm)
+{
+    for (GList *next, *link = grm->upset ? grm->waiting.head : NULL; link; link = next) {
+        next = link->next;
+        start_if_command(grm, link->data);
+    }
+    for (unsigned i = 0; i < grm->arrivals->len; i++)
+        start_if_command(grm, grm->arrivals->pdata[i]);
+    grm->rules.policy->pass(grm);
+    grm->freed = grm->upset = false;
+    grm->meter.fragmented = count_fragments(grm);
+    gang_review(grm);
+}
+
+void queue_pass(struct grm *grm)
+{
+    meter_read(grm);
+    if (grm->machine->state == MACHINE_UP)
+        run_policy(grm);
+    for (unsigned i = 0; i < grm->arrivals->len; i++) {
+        struct app *app = grm->arrivals->pdata[i];
+        app->considered = true;
+        if (app->state == APP_QUEUED)
+            machine_notify(grm->machine, (struct notice){.kind = NOTICE_APP_QUEUED, .app = app});
+    }
+    g_ptr_array_set_size(grm->arrivals, 0);
+}

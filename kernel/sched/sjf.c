@@ -1,0 +1,9 @@
+/* Shortest first, by estimate, with EASY backfilling. */
+#include "kernel/sched/policy.h"
+
+static double priority(G_GNUC_UNUSED struct grm *grm, const struct app *app)
+{
+    return (double)app->estimate_ns;
+}
+
+POLICY(sjf, "sjf", easy_pass, priority);
