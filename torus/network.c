@@ -1,6 +1,7 @@
 #include "torus/network.h"
 
-PARAM(model, "network.model", PARAM_CHOICE, "message", "How traffic is simulated", .choices = "message");
+PARAM(model, "network.model", PARAM_CHOICE, "message", "How traffic is simulated",
+      .choices = "message|packet");
 PARAM(routing, "network.routing", PARAM_TEXT, "direction", "The routing function");
 
 TABLE_DECLARE(network_models, struct network_model);

@@ -1,0 +1,94 @@
+/* A measurement as JSON. */
+#include "shell/netsim/netsim.h"
+
+static void set_number(json_t *object, const char *key, double value, bool known)
+{
+    json_object_set_new(object, key, known ? json_real(round(value * 1e8) / 1e8) : json_null());
+}
+
+/* In a grid, its coordinates; elsewhere `kind` and its number. */
+static char *place_name(const struct topology *topology, int32_t place, const char *kind)
+{
+    if (!topology->dimensions || topology->dimensions > 4)
+        return g_strdup_printf("%s %d", kind, place);
+    GString *name = g_string_new(NULL);
+    for (int d = 0; d < topology->dimensions; d++)
+        g_string_append_printf(name, "%c%d", d ? ',' : '(', grid_coordinate(topology, place, d));
+    return g_string_free(g_string_append_c(name, ')'), false);
+}
+
+static json_t *link_json(const struct topology *topology, link_id id)
+{
+    const struct link *link = &topology->links[id];
+    g_autofree char *from = place_name(topology, link->from, "router");
+    g_autofree char *to = place_name(topology, link->to, "router");
+    return json_pack("{s:o, s:i, s:i}", "name", json_sprintf("%s > %s", from, to), "from", link->from, "to",
+                     link->to);
+}
+
+static json_t *blocked_json(const struct topology *topology, const struct blocked_channel *blocked)
+{
+    static const char *const kinds[] = {[PORT_LINK] = "link",
+                                        [PORT_INJECTION] = "injection",
+                                        [PORT_EJECTION] = "inbox",
+                                        [PORT_SOURCE] = "outbox"};
+    g_autofree char *class = choice_name(CLASS_CHOICES, blocked->class);
+    g_autofree char *node = blocked->kind == PORT_LINK ? NULL : place_name(topology, blocked->place, "node");
+    json_t *channel = node ? json_pack("{s:s, s:i}", "name", node, "node", blocked->place)
+                           : link_json(topology, blocked->place);
+    json_object_update_new(channel, json_pack("{s:s, s:s, s:s}", "kind", kinds[blocked->kind], "channel",
+                                              blocked->name, "class", class));
+    return channel;
+}
+
+static void add_links(json_t *point, const struct topology *topology, const struct measurement *measurement)
+{
+    json_t *busiest = json_array();
+    for (int i = 0; i < measurement->busiest_count; i++) {
+        json_t *link = link_json(topology, measurement->busiest[i].link);
+        set_number(link, "utilization", measurement->busiest[i].utilization, true);
+        json_array_append_new(busiest, link);
+    }
+    json_object_set_new(point, "busiest_links", busiest);
+    if (!measurement->deadlock)
+        return;
+    json_t *cycle = json_array();
+    for (unsigned i = 0; i < measurement->deadlock->len; i++)
+        json_array_append_new(
+            cycle, blocked_json(topology, &g_array_index(measurement->deadlock, struct blocked_channel, i)));
+    json_object_set_new(point, "deadlock_cycle", cycle);
+}
+
+static void add_coherence(json_t *point, const struct measurement *measurement)
+{
+    const struct summary *misses = &measurement->miss_latency;
+    set_integer(point, "misses", misses->count);
+    set_number(point, "miss_latency_cycles", misses->mean, misses->count);
+    set_number(point, "p99_miss_latency_cycles", (double)misses->p99, misses->count);
+    set_integer(point, "forwards", measurement->forwards);
+    set_integer(point, "invalidations", measurement->invalidations);
+    set_integer(point, "coherence_checks", measurement->checks);
+    set_integer(point, "coherence_violations", measurement->violations);
+}
+
+json_t *point_json(const struct study *study, const struct measurement *measurement)
+{
+    static const char *const states[] = {
+        [OUTCOME_STABLE] = "stable", [OUTCOME_SATURATED] = "saturated", [OUTCOME_DEADLOCK] = "deadlock"};
+    const struct summary *latency = &measurement->latency;
+    json_t *point = json_object();
+    set_number(point, "offered", measurement->offered, true);
+    set_number(point, "accepted", measurement->accepted, true);
+    set_number(point, "latency_cycles", latency->mean, latency->count);
+    set_number(point, "p99_latency_cycles", (double)latency->p99, latency->count);
+    set_number(point, "hops", measurement->hops, latency->count);
+    set_integer(point, "packets", latency->count);
+    json_object_set_new(point, "state", json_string(states[measurement->outcome]));
+    set_integer(point, "created", measurement->created);
+    set_integer(point, "delivered", measurement->delivered);
+    set_integer(point, "last_arrival_cycle", measurement->last_arrival);
+    if (study->experiment.driver == &coherence_driver)
+        add_coherence(point, measurement);
+    add_links(point, study->experiment.crowd.topology, measurement);
+    return point;
+}

@@ -1,0 +1,263 @@
+/* One cycle of every router that has work. Heads bid for the outputs that they could take. One side of the
+ * crossbar keeps its best bid, then the other side its best of those, and what is left is granted. A bid's
+ * key is its rank, then its distance from the arbiter's turn; the lowest wins. */
+#include "torus/packet/state.h"
+
+enum {
+    INJECTION_CYCLES = 3, /* two to the router, and one there before a grant */
+    RANK_SHIFT = 44,
+    PREFERENCE_SHIFT = 40,
+    RANK_ORDINARY = 1 << 19, /* ranks below are for starving packets, by age; 0 is for the special class */
+    MOST_BOOKED_AHEAD = WHEEL_SLOTS - MOST_CREDIT_CYCLES - 1,
+};
+
+/* A head while it looks at its outputs. */
+struct bidder {
+    channel_id id;
+    port_id input;
+    const struct packet *packet;
+    uint64_t rank;
+    int64_t latest;  /* the last cycle at which a grant made now may start */
+    int64_t soonest; /* when a port that it passed over is free */
+    bool lacks_room;
+};
+
+/* A bus carries one packet at a time, so all its outputs are one gate. */
+static inline struct gate *output_gate(struct fabric *fabric, port_id id)
+{
+    bool shared = G_UNLIKELY(fabric->is_bus) && id >= fabric->first_ejection;
+    return &fabric->ports[shared ? fabric->first_ejection : id].output;
+}
+
+static inline uint64_t channels_wanted(const struct fabric *fabric, const struct packet *packet,
+                                       port_id output)
+{
+    return output == packet->output ? packet->allowed : fabric->plan.adaptive[packet->cargo.class];
+}
+
+static inline uint64_t ordinary_rank(const struct fabric *fabric, const struct port *input, int class)
+{
+    enum priority priority = fabric->design.priority;
+    if (class == CLASS_SPECIAL)
+        return 0;
+    return RANK_ORDINARY + (priority & PRIORITY_ROTARY && input->kind == PORT_INJECTION ? CLASS_COUNT : 0) +
+           (priority & PRIORITY_DEPENDENCE ? CLASS_SPECIAL - class : 0);
+}
+
+/* How little a packet likes an output: it would rather stay adaptive, and perhaps go straight. */
+static inline uint64_t reluctance(const struct fabric *fabric, const struct bidder *bidder, port_id output)
+{
+    if (fabric->design.adaptivity != ADAPTIVE_ON || !bidder->packet->choices)
+        return 0;
+    const struct link *links = fabric->topology->links;
+    bool escapes = !(fabric->ports[output].room & channels_wanted(fabric, bidder->packet, output) &
+                     fabric->plan.adaptive[bidder->packet->cargo.class]);
+    bool turns = fabric->design.prefers_straight && bidder->input < fabric->first_injection &&
+                 links[bidder->input].dimension != links[output].dimension;
+    return 2 * escapes + turns;
+}
+
+static inline void place_bid(struct fabric *fabric, const struct bidder *bidder, port_id output,
+                             struct gate *in, struct gate *out)
+{
+    if (G_UNLIKELY(fabric->bid_count == fabric->bid_capacity)) {
+        fabric->bid_capacity = 2 * fabric->bid_capacity + 256;
+        fabric->bids = g_renew(struct bid, fabric->bids, fabric->bid_capacity);
+    }
+    bool nominates = fabric->design.nominates;
+    uint64_t rank = bidder->rank << RANK_SHIFT,
+             lane = (uint8_t)(lane_of(fabric, bidder->id) - in->channel_turn);
+    uint64_t to_input = (uint32_t)(bidder->input - out->turn), to_output = (uint32_t)(output - in->turn);
+    uint64_t dislike = reluctance(fabric, bidder, output);
+    struct bid *bid = &fabric->bids[fabric->bid_count++];
+    bid->channel = bidder->id;
+    bid->output = output;
+    bid->gate[nominates] = out;
+    bid->key[nominates] = rank | to_input << 8 | lane;
+    bid->gate[!nominates] = in;
+    bid->key[!nominates] = nominates ? rank | lane << 36 | dislike << 32 | to_output
+                                     : rank | dislike << PREFERENCE_SHIFT | to_output << 8 | lane;
+    bid->gate[0]->best = MIN(bid->gate[0]->best, bid->key[0]);
+}
+
+static inline void consider(struct fabric *fabric, struct bidder *bidder, port_id output, uint64_t wanted)
+{
+    struct port *port = &fabric->ports[output];
+    if (!(port->room & wanted)) {
+        port->awaited = bidder->lacks_room = true;
+        return;
+    }
+    struct gate *in = &fabric->ports[bidder->input].input, *out = output_gate(fabric, output);
+    int64_t start = MAX(in->free_at, out->free_at);
+    if (start > bidder->latest)
+        bidder->soonest = MIN(bidder->soonest, start);
+    else
+        place_bid(fabric, bidder, output, in, out);
+}
+
+static bool follows_write(const struct fabric *fabric, port_id input, const struct packet *read)
+{
+    const struct channel_plan *plan = &fabric->plan;
+    uint64_t lanes = input >= fabric->first_source ? UINT64_C(1) << plan->group[CLASS_WRITE_IO]
+                                                   : plan->escape[CLASS_WRITE_IO][ESCAPE_0 | ESCAPE_1];
+    for (; lanes && fabric->design.split == CLASSES_COHERENCE; lanes &= lanes - 1) {
+        const struct packet *write = fabric->channels[channel_at(fabric, input, __builtin_ctzll(lanes))].head;
+        for (; write; write = write->next) {
+            if (write->cargo.from == read->cargo.from && (int32_t)(write->serial - read->serial) < 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+static inline void bid_for_outputs(struct fabric *fabric, channel_id id, int64_t now)
+{
+    struct channel *channel = &fabric->channels[id];
+    const struct packet *packet = channel->head;
+    struct bidder bidder = {id, port_of(fabric, id), packet, .latest = now, .soonest = CYCLE_NEVER};
+    bidder.rank = ordinary_rank(fabric, &fabric->ports[bidder.input], packet->cargo.class);
+    int64_t waited = now - channel->ready;
+    if (fabric->design.starvation_cycles && waited >= fabric->design.starvation_cycles) {
+        /* Its two ports might never be free together, so it may book them ahead. */
+        bidder.rank = MIN(bidder.rank, (uint64_t)MAX(1, RANK_ORDINARY - 1 - waited));
+        bidder.latest += MOST_BOOKED_AHEAD;
+    }
+    consider(fabric, &bidder, packet->output, packet->allowed);
+    for (uint64_t rest = packet->choices; rest; rest &= rest - 1)
+        consider(fabric, &bidder, packet->first_choice + __builtin_ctzll(rest),
+                 fabric->plan.adaptive[packet->cargo.class]);
+    if (bidder.soonest != CYCLE_NEVER)
+        channel_wake(fabric, id, bidder.soonest);
+    if (bidder.lacks_room && !channel->parked) {
+        channel_id *list = &fabric->parked[fabric->ports[packet->output].upstream];
+        channel->parked = true;
+        channel->next_parked = *list;
+        *list = id;
+    }
+}
+
+static void deliver(struct fabric *fabric, channel_id id, int64_t now)
+{
+    struct packet *packet = fabric->channels[id].head;
+    if (G_UNLIKELY(packet->route.destination != packet->cargo.to)) {
+        fabric_relay(fabric, channel_pop(fabric, id, now, now + 1));
+        return;
+    }
+    const struct cargo *answer = fabric->client->deliver(fabric->client, &packet->cargo, packet->hops, now);
+    if (answer) {
+        packet->steered = true;
+        packet->awaits = source_queue(fabric, answer->from, answer);
+        channel_wake(fabric, id, now + 1);
+        return;
+    }
+    channel_pop(fabric, id, now, now + 1);
+    packet->next = fabric->spare_packets;
+    fabric->spare_packets = packet;
+    fabric->packets--;
+}
+
+static inline void serve(struct fabric *fabric, channel_id id, int64_t now)
+{
+    struct channel *channel = &fabric->channels[id];
+    if (channel->alarm != (now & (WHEEL_SLOTS - 1)) + 1)
+        return;
+    channel->alarm = 0;
+    struct packet *packet = channel->head;
+    port_id input = port_of(fabric, id);
+    if (!packet)
+        return;
+    if (channel->ready > now)
+        channel_wake(fabric, id, channel->ready);
+    else if (input >= fabric->first_ejection && input < fabric->first_source)
+        deliver(fabric, id, now);
+    else if (!packet->steered && !fabric_steer(fabric, input, packet))
+        fabric_turn_back(fabric, input, channel_pop(fabric, id, now, now + 1));
+    else if (G_UNLIKELY(packet->cargo.class == CLASS_READ_IO) && follows_write(fabric, input, packet))
+        channel_wake(fabric, id, now + 1);
+    else
+        bid_for_outputs(fabric, id, now);
+}
+
+/* The next in turn of the free channels; on a link, an adaptive one if there is one. */
+static inline int pick_lane(const struct fabric *fabric, struct port *port, port_id id,
+                            const struct packet *packet)
+{
+    uint64_t lanes = port->room & channels_wanted(fabric, packet, id);
+    uint64_t adaptive = lanes & fabric->plan.adaptive[packet->cargo.class];
+    lanes = adaptive && port->kind == PORT_LINK ? adaptive : lanes;
+    uint64_t later = lanes & UINT64_MAX << port->output.channel_turn;
+    int lane = __builtin_ctzll(later ? later : lanes);
+    port->output.channel_turn = (lane + 1) % MOST_CHANNELS;
+    return lane;
+}
+
+static inline void cross_link(struct fabric *fabric, struct packet *packet, link_id link, int lane)
+{
+    packet->hops++;
+    packet->escaped = !(fabric->plan.adaptive[packet->cargo.class] >> lane & 1);
+    packet->route.state = packet->escape_state;
+    packet->stays_escaped |= packet->escaped && packet->detours;
+    fabric->client->carried[link] += packet->cargo.weight;
+}
+
+static inline void grant(struct fabric *fabric, const struct bid *bid, int64_t now)
+{
+    struct port *port = &fabric->ports[bid->output];
+    struct gate *out = bid->gate[fabric->design.nominates], *in = bid->gate[!fabric->design.nominates];
+    const struct cargo *cargo = &fabric->channels[bid->channel].head->cargo;
+    int64_t start = MAX(now, MAX(in->free_at, out->free_at));
+    in->free_at = start + cargo->flits;
+    out->free_at = start + (port->kind == PORT_LINK ? cargo->flits : cargo->port_cycles);
+    in->turn = bid->output + 1;
+    in->channel_turn = lane_of(fabric, bid->channel) + 1;
+    out->turn = port_of(fabric, bid->channel) + 1;
+
+    /* A router takes a cycle to route the next head; a node does not. */
+    struct packet *packet =
+        channel_pop(fabric, bid->channel, start, in->free_at + (port->kind != PORT_INJECTION));
+    int lane = pick_lane(fabric, port, bid->output, packet);
+    packet->ready = start + (port->kind == PORT_INJECTION ? INJECTION_CYCLES : fabric->design.hop_cycles);
+    if (port->kind == PORT_LINK)
+        cross_link(fabric, packet, bid->output, lane);
+    else if (port->kind == PORT_EJECTION)
+        packet->ready += cargo->port_cycles - 2;
+    channel_id next = channel_at(fabric, bid->output, lane);
+    channel_push(fabric, next, packet);
+    if (fabric->channels[next].used >= channel_slots(fabric, port, lane))
+        port->room &= ~(UINT64_C(1) << lane);
+    if (port->kind == PORT_INJECTION && !packet->resent && fabric->client->sent)
+        fabric->client->sent(fabric->client, cargo, start);
+}
+
+/* Keys are unique at a gate, so the winner can clear it for the next cycle. */
+static inline bool wins(const struct bid *bid, int round)
+{
+    if (bid->gate[round]->best != bid->key[round])
+        return false;
+    bid->gate[round]->best = UINT64_MAX;
+    return true;
+}
+
+void fabric_arbitrate(struct fabric *fabric, const struct batch *due, int64_t now)
+{
+    fabric->bid_count = 0;
+    for (; due; due = due->next) {
+        for (int32_t i = 0; i < due->count; i++)
+            serve(fabric, due->channels[i], now);
+    }
+    struct bid *bids = fabric->bids;
+    for (int32_t i = 0; i < fabric->bid_count; i++) {
+        if (wins(&bids[i], 0))
+            bids[i].gate[1]->best = MIN(bids[i].gate[1]->best, bids[i].key[1]);
+        else
+            bids[i].gate[0] = NULL;
+    }
+    for (int32_t i = 0; i < fabric->bid_count; i++) {
+        if (bids[i].gate[0] && wins(&bids[i], 1))
+            grant(fabric, &bids[i], now);
+    }
+    for (int32_t i = 0; i < fabric->bid_count; i++) {
+        if (fabric->channels[bids[i].channel].ready <= now)
+            channel_wake(fabric, bids[i].channel, now + 1);
+    }
+}

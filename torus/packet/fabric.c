@@ -1,0 +1,198 @@
+/* Builds a fabric, takes packets in, and turns the timing wheel. */
+#include "torus/packet/state.h"
+
+enum { BLOCK_ITEMS = 256, MOST_BUFFERS = 1 << 27 };
+
+static void set_port(struct fabric *fabric, port_id id, enum port_kind kind, int32_t upstream,
+                     router_id router)
+{
+    fabric->ports[id] = (struct port){.output.best = UINT64_MAX,
+                                      .input.best = UINT64_MAX,
+                                      .room = UINT64_MAX,
+                                      .upstream = upstream,
+                                      .router = router,
+                                      .kind = kind};
+}
+
+static void wire_ports(struct fabric *fabric)
+{
+    const struct topology *topology = fabric->topology;
+    int32_t injections = fabric->first_ejection - fabric->first_injection;
+    for (link_id link = 0; link < topology->link_count; link++)
+        set_port(fabric, link, PORT_LINK, topology->links[link].from, topology->links[link].to);
+    for (int32_t i = 0; i < injections; i++) {
+        router_id router = topology->router_of[i / fabric->design.local_inputs];
+        set_port(fabric, fabric->first_injection + i, PORT_INJECTION, topology->router_count + i, router);
+        set_port(fabric, fabric->first_source + i, PORT_SOURCE, -1, -1);
+    }
+    for (int32_t i = 0; i < fabric->first_source - fabric->first_ejection; i++)
+        set_port(fabric, fabric->first_ejection + i, PORT_EJECTION,
+                 topology->router_of[i / fabric->design.local_outputs], -1);
+    fabric->parked = g_new(channel_id, topology->router_count + injections);
+    for (int32_t i = 0; i < topology->router_count + injections; i++)
+        fabric->parked[i] = -1;
+}
+
+struct fabric *fabric_new(struct routing *routing, const struct router_design *design,
+                          struct fabric_client *client, GError **error)
+{
+    const struct topology *topology = routing->topology;
+    g_autofree struct fabric *fabric = g_new(struct fabric, 1);
+    *fabric = (struct fabric){.routing = routing,
+                              .topology = topology,
+                              .is_bus = topology->is_bus,
+                              .random = random_stream(routing->random.state, "router"),
+                              .client = client,
+                              .design = *design,
+                              .first_injection = topology->link_count};
+    if (!router_plan(design, &fabric->plan, error))
+        return NULL;
+    fabric->channel_bits = (int)g_bit_storage(fabric->plan.count - 1);
+    fabric->first_ejection = fabric->first_injection + topology->node_count * design->local_inputs;
+    fabric->first_source = fabric->first_ejection + topology->node_count * design->local_outputs;
+    fabric->port_count = fabric->first_source + topology->node_count * design->local_inputs;
+    if (fabric->port_count > MOST_BUFFERS >> fabric->channel_bits) {
+        (void)fail(error, "%s is too large to simulate with %d virtual channels", topology->name,
+                   fabric->plan.count);
+        return NULL;
+    }
+    fabric->ports = g_new(struct port, fabric->port_count);
+    fabric->channels = g_new0(struct channel, channel_at(fabric, fabric->port_count, 0));
+    fabric->productive = g_new(link_id, topology->link_count + 1);
+    fabric->blocks = g_ptr_array_new_with_free_func(g_free);
+    wire_ports(fabric);
+    return g_steal_pointer(&fabric);
+}
+
+void fabric_free(struct fabric *fabric)
+{
+    g_ptr_array_unref(fabric->blocks);
+    g_free(fabric->ports);
+    g_free(fabric->channels);
+    g_free(fabric->parked);
+    g_free(fabric->bids);
+    g_free(fabric->productive);
+    g_free(fabric);
+}
+
+/* Chains a new block of items whose first field is `next`. */
+static void *new_spares(struct fabric *fabric, size_t size)
+{
+    char *block = g_malloc_n(BLOCK_ITEMS, size);
+    g_ptr_array_add(fabric->blocks, block);
+    for (int i = 0; i < BLOCK_ITEMS; i++) {
+        void *next = i + 1 < BLOCK_ITEMS ? block + (i + 1) * size : NULL;
+        memcpy(block + i * size, &next, sizeof next);
+    }
+    return block;
+}
+
+struct batch *fabric_new_batch(struct fabric *fabric, struct batch *next)
+{
+    struct batch *batch = fabric->spare_batches ? fabric->spare_batches : new_spares(fabric, sizeof *batch);
+    fabric->spare_batches = batch->next;
+    fabric->batches_due++;
+    batch->next = next;
+    batch->count = 0;
+    return batch;
+}
+
+static void free_batches(struct fabric *fabric, struct batch *batch)
+{
+    for (struct batch *next; batch; batch = next) {
+        next = batch->next;
+        batch->next = fabric->spare_batches;
+        fabric->spare_batches = batch;
+        fabric->batches_due--;
+    }
+}
+
+void fabric_send(struct fabric *fabric, const struct cargo *cargo)
+{
+    struct packet *packet =
+        fabric->spare_packets ? fabric->spare_packets : new_spares(fabric, sizeof *packet);
+    fabric->spare_packets = packet->next;
+    fabric->packets++;
+    *packet = (struct packet){
+        .ready = cargo->born, .route.destination = cargo->to, .serial = fabric->serial++, .cargo = *cargo};
+    packet->cargo.port_cycles = MAX(cargo->port_cycles, cargo->flits);
+    channel_push(fabric, source_queue(fabric, cargo->from, cargo), packet);
+}
+
+int32_t fabric_queued(const struct fabric *fabric, const struct cargo *cargo)
+{
+    return fabric->channels[source_queue(fabric, cargo->from, cargo)].used;
+}
+
+static void unpark(struct fabric *fabric, port_id output)
+{
+    struct port *port = &fabric->ports[output];
+    port->awaited = false;
+    for (channel_id *link = &fabric->parked[port->upstream]; *link >= 0;) {
+        channel_id id = *link;
+        struct channel *channel = &fabric->channels[id];
+        bool waits = channel->head && channel->head->steered;
+        if (waits && !packet_wants(channel->head, output)) {
+            link = &channel->next_parked;
+            continue;
+        }
+        *link = channel->next_parked;
+        channel->parked = false;
+        if (waits)
+            channel_wake(fabric, id, fabric->cycle);
+    }
+}
+
+static void return_credit(struct fabric *fabric, channel_id id)
+{
+    struct port *port = &fabric->ports[port_of(fabric, id)];
+    int lane = lane_of(fabric, id);
+    if (--fabric->channels[id].used >= channel_slots(fabric, port, lane) || port->room >> lane & 1)
+        return;
+    port->room |= UINT64_C(1) << lane;
+    if (port->awaited)
+        unpark(fabric, port_of(fabric, id));
+}
+
+static void run_cycle(struct fabric *fabric)
+{
+    int slot = fabric->cycle & (WHEEL_SLOTS - 1);
+    struct batch *credits = g_steal_pointer(&fabric->credits[slot]);
+    for (const struct batch *batch = credits; batch; batch = batch->next) {
+        for (int32_t i = 0; i < batch->count; i++)
+            return_credit(fabric, batch->channels[i]);
+    }
+    free_batches(fabric, credits);
+    struct batch *due = g_steal_pointer(&fabric->alarms[slot]);
+    fabric_arbitrate(fabric, due, fabric->cycle++);
+    free_batches(fabric, due);
+}
+
+int64_t fabric_next_cycle(const struct fabric *fabric)
+{
+    if (!fabric->batches_due)
+        return CYCLE_NEVER;
+    int64_t cycle = fabric->cycle;
+    while (!fabric->alarms[cycle & (WHEEL_SLOTS - 1)] && !fabric->credits[cycle & (WHEEL_SLOTS - 1)])
+        cycle++;
+    return cycle;
+}
+
+void fabric_advance(struct fabric *fabric, int64_t end)
+{
+    for (int64_t cycle; (cycle = fabric_next_cycle(fabric)) < end;) {
+        fabric->cycle = cycle;
+        run_cycle(fabric);
+    }
+    fabric->cycle = MAX(fabric->cycle, end);
+}
+
+int64_t fabric_cycle(const struct fabric *fabric)
+{
+    return fabric->cycle;
+}
+
+int64_t fabric_packets(const struct fabric *fabric)
+{
+    return fabric->packets;
+}
