@@ -6,13 +6,31 @@
 PARAM(depth, "ipc.queue_depth", PARAM_INTEGER, "256", "Calls that a queue holds before senders must wait",
       .least = 1);
 PARAM(thread, "ipc.thread_memory", PARAM_SIZE, "64K", "Memory that an accepted request holds", .least = 1);
-PARAM(reply_cost, "ipc.reply_cost", PARAM_DURATION, "2us", "CPU time to receive a reply");
+PARAM(reply_cost, "ipc.reply_cost", PARAM_DURATION, "2us", "CPU time to receive a reply", .most = SECOND);
+PARAM(queues, "ipc.queues", PARAM_CHOICE, "separate",
+      "folded puts I/O done and server-to-server into the RPC queue, which can deadlock",
+      .choices = "separate|folded");
 
 enum { HEADER_BYTES = 128 };
+
+const char *const queue_names[] = {"rpc", "express", "io-done", "server", "packet"};
+
+static void port_poll(struct port *port);
+
+enum queue_kind queue_for_nice(int nice)
+{
+    return nice < NICE_DEFAULT ? QUEUE_EXPRESS : QUEUE_RPC;
+}
 
 static struct clock *clock_of(const struct port *port)
 {
     return port->endpoint.pe->clock;
+}
+
+static struct queue *queue_of(const struct rpc *rpc)
+{
+    bool folds = rpc->port->folded && (rpc->queue == QUEUE_IO_DONE || rpc->queue == QUEUE_SERVER);
+    return &rpc->port->queues[folds ? QUEUE_RPC : rpc->queue];
 }
 
 static struct port *find_port(const struct rpc *rpc, struct address address)
@@ -24,7 +42,8 @@ static struct port *find_port(const struct rpc *rpc, struct address address)
 static void report_failure(struct message *message)
 {
     struct rpc *rpc = OWNER(message, struct rpc, message);
-    rpc->done(rpc, find_port(rpc, rpc->caller) ? RPC_SERVER_DOWN : RPC_CALLER_DOWN);
+    enum rpc_status who_died = find_port(rpc, rpc->caller) ? RPC_SERVER_DOWN : RPC_CALLER_DOWN;
+    rpc->done(rpc, rpc->deadlocked ? RPC_DEADLOCK : who_died);
 }
 
 static void failure_due(struct event *event)
@@ -35,7 +54,7 @@ static void failure_due(struct event *event)
 static void fail_soon(struct rpc *rpc)
 {
     struct clock *clock = clock_of(rpc->port);
-    rpc->message.parcel.event.fire = failure_due;
+    rpc->message.parcel.event = (struct event){.fire = failure_due};
     clock_schedule(clock, &rpc->message.parcel.event, clock->now);
 }
 
@@ -52,24 +71,44 @@ static bool takes_thread(enum queue_kind kind)
 
 bool port_is_stalled(const struct port *port, enum queue_kind kind)
 {
-    return takes_thread(kind) && pe_memory_free(port->endpoint.pe) < port->thread_bytes;
+    const struct pe *pe = port->endpoint.pe;
+    return takes_thread(kind) && pe_memory_free(pe) < port->thread_bytes &&
+           (port->threads || pe->memory_withheld);
+}
+
+static void take_thread(struct rpc *rpc)
+{
+    struct pe *pe = rpc->port->endpoint.pe;
+    rpc->held_bytes = CLAMP(pe_memory_free(pe), 0, rpc->port->thread_bytes + rpc->buffer_bytes);
+    pe->memory_used_bytes += rpc->held_bytes;
+    rpc->has_thread = true;
+    rpc->port->threads++;
+}
+
+static void release_thread(struct rpc *rpc)
+{
+    if (!rpc->has_thread)
+        return;
+    rpc->has_thread = false;
+    rpc->port->threads--;
+    pe_memory_give(rpc->port->endpoint.pe, rpc->held_bytes);
 }
 
 static void enqueue(struct message *message, struct endpoint *to)
 {
     struct rpc *rpc = OWNER(message, struct rpc, message);
     struct port *port = OWNER(to, struct port, endpoint);
-    port->received++;
-    rpc->queued_ns = clock_of(port)->now;
-    g_queue_push_tail_link(rpc->answered ? &port->replies : &port->queues[rpc->queue].calls, &rpc->link);
+    port->received += rpc_count(rpc);
+    rpc->since_ns = clock_of(port)->now;
+    g_queue_push_tail_link(rpc->answered ? &port->replies : &queue_of(rpc)->calls, &rpc->link);
     port_poll(port);
 }
 
 static void transmit(struct rpc *rpc, struct port *from, struct address to)
 {
-    rpc->message = (struct message){.parcel = {.bytes = HEADER_BYTES, .is_reply = rpc->answered},
-                                    .deliver = enqueue,
-                                    .drop = report_failure};
+    int64_t bytes = HEADER_BYTES + (rpc->answered ? rpc->reply_bytes : rpc->request_bytes);
+    rpc->message = (struct message){
+        .parcel = {.bytes = bytes, .is_reply = rpc->answered}, .deliver = enqueue, .drop = report_failure};
     transport_send(&from->endpoint, to, &rpc->message, clock_of(from)->now);
 }
 
@@ -77,105 +116,161 @@ static void spend_credits(struct queue *queue)
 {
     for (struct rpc *rpc; queue->credits && (rpc = pop(&queue->held_back));) {
         struct port *from = find_port(rpc, rpc->caller);
-        queue->credits -= from != NULL;
-        if (from)
-            transmit(rpc, from, rpc->callee);
-        else
+        if (!from) {
             fail_soon(rpc);
+            continue;
+        }
+        queue->credits--;
+        rpc->waited_ns = clock_of(from)->now - rpc->since_ns;
+        transmit(rpc, from, rpc->callee);
     }
+}
+
+static void send_request(struct port *from, struct port *to, struct rpc *rpc, bool one_way)
+{
+    rpc->port = to;
+    rpc->link = (GList){.data = rpc};
+    rpc->one_way = one_way;
+    rpc->has_thread = rpc->answered = rpc->deadlocked = false;
+    rpc->caller = from->endpoint.address;
+    rpc->callee = to->endpoint.address;
+    rpc->since_ns = clock_of(to)->now;
+    if (!port_is_open(to)) {
+        fail_soon(rpc);
+        return;
+    }
+    struct queue *queue = queue_of(rpc);
+    g_queue_push_tail_link(&queue->held_back, &rpc->link);
+    spend_credits(queue);
+    if (queue->held_back.length)
+        port_poll(to);
 }
 
 void rpc_call(struct port *from, struct rpc *rpc)
 {
-    struct port *port = rpc->port = rpc->server->port;
-    rpc->link = (GList){.data = rpc};
-    rpc->answered = false;
-    rpc->caller = from->endpoint.address;
-    rpc->callee = port->endpoint.address;
-    if (!port_is_open(port)) {
-        fail_soon(rpc);
-        return;
-    }
-    g_queue_push_tail_link(&port->queues[rpc->queue].held_back, &rpc->link);
-    spend_credits(&port->queues[rpc->queue]);
+    send_request(from, rpc->server->port, rpc, false);
 }
 
-static void release_thread(const struct rpc *rpc)
+void rpc_post(struct port *from, struct port *to, struct rpc *rpc)
 {
-    if (takes_thread(rpc->queue))
-        pe_memory_give(rpc->port->endpoint.pe, rpc->port->thread_bytes);
+    send_request(from, to, rpc, true);
 }
 
 void rpc_reply(struct rpc *rpc)
 {
-    g_assert(!rpc->answered);
+    g_assert(!rpc->answered && !rpc->one_way);
     rpc->answered = true;
     release_thread(rpc);
     if (find_port(rpc, rpc->callee))
         transmit(rpc, rpc->port, rpc->caller);
     else
         fail_soon(rpc);
-    port_poll(rpc->port);
+}
+
+static time_ns cost_of(const struct port *port, const struct rpc *rpc)
+{
+    return rpc_count(rpc) * (rpc->answered ? port->reply_cost_ns : rpc->operation->cost_ns + rpc->extra_ns);
+}
+
+static void note_waypoint(const struct port *port, const struct rpc *rpc, const char *queue, const char *work)
+{
+    struct waypoint waypoint = {port->endpoint.pe->number, queue, work, rpc_count(rpc), rpc->waited_ns,
+                                cost_of(port, rpc)};
+    g_array_append_val(rpc->trail, waypoint);
+}
+
+static struct rpc *accept_from(struct port *port, enum queue_kind kind)
+{
+    struct queue *queue = &port->queues[kind];
+    struct rpc *rpc = pop(&queue->calls);
+    if (takes_thread(kind))
+        take_thread(rpc);
+    port->next_queue = takes_thread(kind) ? QUEUE_IO_DONE : (int)kind + 1;
+    rpc->waited_ns += clock_of(port)->now - rpc->since_ns;
+    queue->handled += rpc_count(rpc);
+    queue->waited_ns += (double)rpc->waited_ns * (double)rpc_count(rpc);
+    queue->credits++;
+    spend_credits(queue);
+    if (G_UNLIKELY(rpc->trail))
+        note_waypoint(port, rpc, queue_names[kind], rpc->operation->name);
+    return rpc;
+}
+
+static struct rpc *accept_reply(struct port *port)
+{
+    struct rpc *rpc = pop(&port->replies);
+    rpc->waited_ns = clock_of(port)->now - rpc->since_ns;
+    if (G_UNLIKELY(rpc->trail))
+        note_waypoint(port, rpc, "reply", "return");
+    return rpc;
 }
 
 /* The queues take turns, and express takes RPC's turn whenever it has a call. */
 static struct rpc *accept_next(struct port *port)
 {
+    if (port->replies.length)
+        return accept_reply(port);
     for (int i = 0; i < QUEUE_KINDS; i++) {
         enum queue_kind kind = (port->next_queue + i) % QUEUE_KINDS;
         if (kind == QUEUE_RPC && port->queues[QUEUE_EXPRESS].calls.length)
             kind = QUEUE_EXPRESS;
-        struct queue *queue = &port->queues[kind];
-        if (!queue->calls.length || port_is_stalled(port, kind))
-            continue;
-        struct rpc *rpc = pop(&queue->calls);
-        if (takes_thread(kind))
-            pe_memory_take(port->endpoint.pe, port->thread_bytes);
-        port->next_queue = takes_thread(kind) ? QUEUE_IO_DONE : (int)kind + 1;
-        queue->handled++;
-        queue->waited_ns += clock_of(port)->now - rpc->queued_ns;
-        queue->credits++;
-        spend_credits(queue);
-        return rpc;
+        if (port->queues[kind].calls.length && !port_is_stalled(port, kind))
+            return accept_from(port, kind);
     }
     return NULL;
+}
+
+static void dispatch(struct port *port, struct rpc *rpc)
+{
+    struct clock *clock = clock_of(port);
+    time_ns cost_ns = cost_of(port, rpc);
+    if (G_UNLIKELY(clock->tracer))
+        clock->tracer->span(clock->tracer, port->endpoint.pe->number, SPAN_SERVER, rpc->operation->name,
+                            clock->now - cost_ns, clock->now);
+    rpc->server->requests += rpc_count(rpc);
+    rpc->server->busy_ns += cost_ns;
+    if (rpc->one_way)
+        release_thread(rpc);
+    rpc->operation->serve(rpc->server, rpc);
 }
 
 static void serve(struct work *work)
 {
     struct port *port = OWNER(work, struct port, work);
     struct rpc *rpc = g_steal_pointer(&port->serving);
-    if (rpc->answered) {
+    if (rpc->answered)
         rpc->done(rpc, RPC_OK);
-    } else {
-        struct clock *clock = clock_of(port);
-        const struct operation *operation = rpc->operation;
-        if (clock->tracer)
-            clock->tracer->span(clock->tracer, work->pe->number, SPAN_SERVER, operation->name,
-                                clock->now - operation->cost_ns, clock->now);
-        rpc->server->requests++;
-        rpc->server->busy_ns += operation->cost_ns;
-        operation->serve(rpc->server, rpc);
-    }
+    else
+        dispatch(port, rpc);
     port_poll(port);
 }
 
-void port_poll(struct port *port)
+static void port_poll(struct port *port)
 {
     if (port->serving)
         return;
-    struct rpc *rpc = port->serving = port->replies.length ? pop(&port->replies) : accept_next(port);
-    if (!rpc)
-        return;
     struct pe *pe = port->endpoint.pe;
-    work_schedule(&port->work, pe,
-                  cpu_system(pe, rpc->answered ? port->reply_cost_ns : rpc->operation->cost_ns));
+    struct rpc *rpc = port->serving = accept_next(port);
+    if (rpc) {
+        work_schedule(&port->work, pe, cpu_system(pe, cost_of(port, rpc)));
+    } else if (port->queues[QUEUE_RPC].calls.length || port->queues[QUEUE_EXPRESS].calls.length) {
+        pe->memory_wanted = &port->memory_freed;
+        if (port->on_stall)
+            clock_schedule(pe->clock, port->on_stall, pe->clock->now);
+    }
+}
+
+static void memory_freed(struct event *event)
+{
+    port_poll(OWNER(event, struct port, memory_freed));
 }
 
 void port_init(struct port *port, struct transport *transport, struct pe *pe, const struct params *params)
 {
     *port = (struct port){.endpoint = {.transport = transport, .pe = pe},
                           .work.run = serve,
+                          .memory_freed.fire = memory_freed,
+                          .folded = params_is(params, "ipc.queues", "folded"),
                           .depth = (int32_t)params_integer(params, "ipc.queue_depth"),
                           .thread_bytes = params_integer(params, "ipc.thread_memory"),
                           .reply_cost_ns = params_integer(params, "ipc.reply_cost")};
@@ -188,10 +283,25 @@ void port_open(struct port *port)
         port->queues[kind].credits = port->depth;
 }
 
-static void fail_all(GQueue *queue)
+static void fail_all(GQueue *calls, bool deadlocked)
 {
-    for (struct rpc *rpc; (rpc = pop(queue));)
+    for (struct rpc *rpc; calls->length && (rpc = pop(calls));) {
+        rpc->deadlocked = deadlocked;
         fail_soon(rpc);
+    }
+}
+
+static void fail_queue(struct queue *queue, bool deadlocked)
+{
+    queue->credits += (int32_t)queue->calls.length;
+    fail_all(&queue->calls, deadlocked);
+    fail_all(&queue->held_back, deadlocked);
+}
+
+void port_break_deadlock(struct port *port)
+{
+    fail_queue(&port->queues[QUEUE_RPC], true);
+    fail_queue(&port->queues[QUEUE_EXPRESS], true);
 }
 
 void port_close(struct port *port)
@@ -199,13 +309,12 @@ void port_close(struct port *port)
     endpoint_close(&port->endpoint);
     work_cancel(&port->work);
     struct rpc *rpc = g_steal_pointer(&port->serving);
-    if (rpc && !rpc->answered)
+    if (rpc) {
         release_thread(rpc);
-    if (rpc)
         fail_soon(rpc);
-    fail_all(&port->replies);
-    for (int kind = 0; kind < QUEUE_KINDS; kind++) {
-        fail_all(&port->queues[kind].calls);
-        fail_all(&port->queues[kind].held_back);
+        cpu_drop_system(port->endpoint.pe);
     }
+    fail_all(&port->replies, false);
+    for (int kind = 0; kind < QUEUE_KINDS; kind++)
+        fail_queue(&port->queues[kind], false);
 }

@@ -40,9 +40,10 @@ enum notice_kind {
     NOTICE_REPAIR_ALL, /* a part that keeps faults of its own mends them */
     NOTICE_APP_QUEUED, /* the GRM has had its first look at it, and it must wait */
     NOTICE_APP_STARTED,
-    NOTICE_APP_ENDED,   /* its PEs are still in `place`; its state is APP_QUEUED if it will run again */
-    NOTICE_APP_MOVED,   /* `place` is its new one */
-    NOTICE_APP_SETTLED, /* its memory is copied, and it goes on */
+    NOTICE_APP_ENDED,       /* its PEs are still in `place`; its state is APP_QUEUED if it will run again */
+    NOTICE_APP_MOVED,       /* `place` is its new one */
+    NOTICE_APP_SETTLED,     /* its memory is copied, and it goes on */
+    NOTICE_SERVERS_CHANGED, /* one has moved, or was split */
     NOTICE_LOGGED,
 };
 
@@ -90,7 +91,7 @@ struct machine {
     struct node *halted_by;
     struct event boot;
 
-    GPtrArray *servers; /* of struct instance */
+    GPtrArray *servers; /* of struct service */
     GPtrArray *parts, *listeners;
     GArray *log;
     struct grm *grm;

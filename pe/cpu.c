@@ -102,6 +102,13 @@ time_ns cpu_system(struct pe *pe, time_ns cost_ns)
     return pe->system_until_ns;
 }
 
+void cpu_drop_system(struct pe *pe)
+{
+    cpu_settle(pe);
+    pe->system_until_ns = pe->clock->now;
+    plan(pe);
+}
+
 void cpu_hold(struct pe *pe, int32_t change)
 {
     cpu_settle(pe);

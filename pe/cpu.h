@@ -26,6 +26,9 @@ void burst_stop(struct burst *burst);
 /* Adds system work after any that is under way, and returns when it will end. */
 time_ns cpu_system(struct pe *pe, time_ns cost_ns);
 
+/* Forgets the system work that is under way, for a PE that stops. */
+void cpu_drop_system(struct pe *pe);
+
 /* While held, the CPU's spare time counts as user time: a replayed job, whose length is given, is there. */
 void cpu_hold(struct pe *pe, int32_t change);
 

@@ -14,7 +14,8 @@ enum {
         2176, /* a loop keeps a table indexed by descriptor, so memory grows with the count squared */
     SHARED_LOOPS = 8,
     DESCRIPTORS_A_LOOP = 6, /* 4, and up to 2 more where libuv uses io_uring */
-    SPARE_DESCRIPTORS = 256,
+    FILES_A_PE = 2,         /* loops are shared sooner than leave programs fewer */
+    SPARE_DESCRIPTORS = 64,
 };
 
 struct pe_loop {
@@ -27,14 +28,20 @@ struct pe_open_loop {
     uv_idle_t turn;
 };
 
-static int32_t loops_allowed(int32_t pes, int32_t wish)
+static int64_t raise_descriptor_limit(void)
 {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NOFILE, &limit);
+    return (int64_t)MIN(limit.rlim_cur, INT32_MAX);
+}
+
+static int32_t loops_allowed(int32_t pes, int32_t wish, int64_t descriptors)
+{
     int32_t wanted = wish ? MIN(wish, pes) : pes;
-    if (wanted <= LARGEST_T3E && (rlim_t)wanted * DESCRIPTORS_A_LOOP + SPARE_DESCRIPTORS <= limit.rlim_cur)
+    if (wanted <= LARGEST_T3E &&
+        wanted * (DESCRIPTORS_A_LOOP + FILES_A_PE) + SPARE_DESCRIPTORS <= descriptors)
         return wanted;
     return MIN(wanted, SHARED_LOOPS);
 }
@@ -48,7 +55,9 @@ bool pe_array_init(struct pe_array *array, struct clock *clock, const struct par
     if (*range && !parse_range(range, count - 1, &first, &last, error))
         return params_blame(params, "pe.large", error);
 
-    *array = (struct pe_array){.count = count, .loop_count = loops_allowed(count, most_loops)};
+    int64_t descriptors = raise_descriptor_limit();
+    *array = (struct pe_array){.count = count, .loop_count = loops_allowed(count, most_loops, descriptors)};
+    array->spare_descriptors = descriptors - array->loop_count * DESCRIPTORS_A_LOOP - SPARE_DESCRIPTORS;
     array->loops = g_new0(struct pe_loop, array->loop_count);
     array->pes = g_new(struct pe, count);
     for (int32_t i = 0; i < count; i++) {

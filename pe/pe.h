@@ -17,6 +17,8 @@ struct pe {
     time_ns settled_ns, system_until_ns, user_ns, system_ns;
 
     int64_t memory_bytes, memory_used_bytes;
+    bool memory_withheld;        /* by a fault: nothing is free, whatever is given back */
+    struct event *memory_wanted; /* or NULL: fired once, when memory is next given back */
 };
 
 /* All the PEs of a machine, and the loops that they run on. */
@@ -24,6 +26,7 @@ struct pe_array {
     struct pe *pes;
     struct pe_loop *loops;
     int32_t count, loop_count;
+    int64_t spare_descriptors; /* of the host, once every loop is open */
 };
 
 /* Gives each PE a loop of its own where `most_loops` (0 for no wish), the machine's size and the descriptor
@@ -47,7 +50,7 @@ void work_cancel(struct work *work);
 
 static inline int64_t pe_memory_free(const struct pe *pe)
 {
-    return pe->memory_bytes - pe->memory_used_bytes;
+    return pe->memory_withheld ? 0 : pe->memory_bytes - pe->memory_used_bytes;
 }
 
 /* Fails, taking nothing, if that much is not free. */
@@ -63,4 +66,6 @@ static inline void pe_memory_give(struct pe *pe, int64_t bytes)
 {
     pe->memory_used_bytes -= bytes;
     g_assert(pe->memory_used_bytes >= 0);
+    if (G_UNLIKELY(pe->memory_wanted))
+        clock_schedule(pe->clock, g_steal_pointer(&pe->memory_wanted), pe->clock->now);
 }

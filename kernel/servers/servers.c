@@ -4,11 +4,16 @@
 
 #include <string.h>
 
+static node_id first_os(const struct machine *machine)
+{
+    return machine->count - machine->layout.os;
+}
+
 static struct node *find_home(struct machine *machine, const char *place, GError **error)
 {
-    int64_t number, os = machine->layout.os, first = machine->count - os;
+    int64_t number, first = first_os(machine);
     if (g_str_has_prefix(place, "os:") && parse_integer(place + strlen("os:"), 0, INT32_MAX, &number, NULL))
-        return &machine->nodes[first + number % os];
+        return &machine->nodes[first + number % machine->layout.os];
     if (parse_integer(place, first, machine->count - 1, &number, NULL))
         return &machine->nodes[number];
     (void)fail(error, "'%s' is neither os:N nor an OS PE, which are %d-%d", place, (int)first,
@@ -16,33 +21,197 @@ static struct node *find_home(struct machine *machine, const char *place, GError
     return NULL;
 }
 
+static void settle(struct instance *instance, struct node *home)
+{
+    instance->home = home;
+    instance->server.port = &home->stand_in->port;
+}
+
+static struct instance *instance_at(const struct service *service, int32_t index)
+{
+    return service->instances->pdata[index];
+}
+
+static void activate(struct service *service, const char *name, void *state, struct node *home)
+{
+    if (service->active == (int32_t)service->instances->len) {
+        struct instance instance = {{.name = name, .state = state}, home, service->active + 1, service};
+        g_ptr_array_add(service->instances, g_memdup2(&instance, sizeof instance));
+    }
+    settle(instance_at(service, service->active++), home);
+}
+
+static bool place_instances(struct machine *machine, struct service *service, const char *name, void *state,
+                            const char *text, GError **error)
+{
+    g_auto(GStrv) places = g_strsplit(*text ? text : " ", ",", -1);
+    if (places[1] && !service->can_split)
+        return fail(error, "this server cannot be split, so it takes one PE");
+    for (char **place = places; *place; place++) {
+        struct node *home = find_home(machine, g_strstrip(*place), error);
+        if (!home)
+            return false;
+        activate(service, name, state, home);
+    }
+    return true;
+}
+
+static struct server *start(struct machine *machine, const char *name, void *state, bool can_split,
+                            GError **error)
+{
+    struct service *service = g_new(struct service, 1);
+    *service = (struct service){g_ptr_array_new_with_free_func(g_free), 0, can_split};
+    g_ptr_array_add(machine->servers, service);
+    g_autofree char *key = g_strconcat("servers.", name, NULL);
+    if (place_instances(machine, service, name, state, params_text(machine->params, key), error))
+        return &instance_at(service, 0)->server;
+    params_blame(machine->params, key, error);
+    return NULL;
+}
+
 struct server *server_start(struct machine *machine, const char *name, void *state, GError **error)
 {
-    g_autofree char *key = g_strconcat("servers.", name, NULL);
-    struct node *home = find_home(machine, params_text(machine->params, key), error);
-    if (!home) {
-        params_blame(machine->params, key, error);
-        return NULL;
+    return start(machine, name, state, false, error);
+}
+
+struct server *server_start_splittable(struct machine *machine, const char *name, void *state, GError **error)
+{
+    return start(machine, name, state, true, error);
+}
+
+void operations_load(struct operation *loaded, const struct operation *table, size_t count,
+                     const struct params *params)
+{
+    for (size_t i = 0; i < count; i++) {
+        loaded[i] = table[i];
+        loaded[i].cost_ns = params_integer(params, table[i].cost_key);
     }
-    struct instance *instance = g_new(struct instance, 1);
-    *instance = (struct instance){{.name = name, .port = &home->port, .state = state}, home};
-    g_ptr_array_add(machine->servers, instance);
-    return &instance->server;
 }
 
 struct server *server_find(const struct machine *machine, const char *name)
 {
-    for (unsigned i = 0; i < machine->servers->len; i++) {
-        struct instance *instance = machine->servers->pdata[i];
-        if (g_ascii_strcasecmp(instance->server.name, name) == 0)
-            return &instance->server;
+    g_auto(GStrv) halves = g_strsplit(name, ".", 2);
+    for (unsigned i = 0; *halves && i < machine->servers->len; i++) {
+        const struct service *service = machine->servers->pdata[i];
+        int64_t number = 1;
+        if (g_ascii_strcasecmp(instance_at(service, 0)->server.name, halves[0]) == 0 &&
+            (!halves[1] || parse_integer(halves[1], 1, service->active, &number, NULL)))
+            return &instance_at(service, (int32_t)number - 1)->server;
     }
     return NULL;
 }
 
+static int compare_instances(const void *a, const void *b)
+{
+    const struct instance *x = *(struct instance *const *)a, *y = *(struct instance *const *)b;
+    return x->service == y->service ? x->number - y->number : strcmp(x->server.name, y->server.name);
+}
+
+GPtrArray *servers_list(const struct machine *machine)
+{
+    GPtrArray *list = g_ptr_array_new();
+    for (unsigned i = 0; i < machine->servers->len; i++) {
+        const struct service *service = machine->servers->pdata[i];
+        for (int32_t j = 0; j < service->active; j++)
+            g_ptr_array_add(list, instance_at(service, j));
+    }
+    g_ptr_array_sort(list, compare_instances);
+    return list;
+}
+
+bool server_move(struct machine *machine, struct server *server, struct node *to, GError **error)
+{
+    if (to->down)
+        return fail(error, "%s is down", node_name(machine, to).text);
+    for (node_id i = first_os(machine); i < machine->count; i++) {
+        if (machine->nodes[i].stand_in != to)
+            continue;
+        settle(server_instance(server), &machine->nodes[i]);
+        machine_log(machine, "server", "the %s server moves to %s", server->name,
+                    node_name(machine, to).text);
+        machine_notify(machine, (struct notice){.kind = NOTICE_SERVERS_CHANGED});
+        return true;
+    }
+    return fail(error, "%s is no OS PE, and servers run only on those; 'pools' lists them",
+                node_name(machine, to).text);
+}
+
+/* The next OS PE after the service's first that has the fewest servers, and none of this service. */
+static struct node *emptiest_home(const struct machine *machine, const struct service *service)
+{
+    int32_t os = machine->layout.os, first = first_os(machine);
+    g_autofree int32_t *loads = g_new0(int32_t, os);
+    g_autoptr(GPtrArray) all = servers_list(machine);
+    for (unsigned i = 0; i < all->len; i++) {
+        const struct instance *other = all->pdata[i];
+        loads[other->home->pe->number - first] += other->service == service ? (int32_t)all->len : 1;
+    }
+    int32_t from = instance_at(service, 0)->home->pe->number - first, best = from;
+    for (int32_t i = 1; i < os; i++) {
+        if (loads[(from + i) % os] < loads[best])
+            best = (from + i) % os;
+    }
+    return &machine->nodes[first + best];
+}
+
+bool server_split(struct machine *machine, struct server *server, int32_t count, GError **error)
+{
+    struct service *service = server_instance(server)->service;
+    if (count > 1 && !service->can_split)
+        return fail(error, "the %s server keeps one table for the whole machine, so it cannot be split",
+                    server->name);
+    if (count > machine->layout.os)
+        return fail(error, "%s has only %d OS PEs; pools.os sets their number", machine->name,
+                    machine->layout.os);
+    service->active = MIN(service->active, count);
+    while (service->active < count)
+        activate(service, server->name, server->state, emptiest_home(machine, service));
+    machine_log(machine, "server", "the %s server runs on %d PE%s", server->name, count,
+                count == 1 ? "" : "s");
+    machine_notify(machine, (struct notice){.kind = NOTICE_SERVERS_CHANGED});
+    return true;
+}
+
+bool node_has_queue(const struct machine *machine, const struct node *node, enum queue_kind kind)
+{
+    if (kind == QUEUE_RPC || kind == QUEUE_EXPRESS)
+        return true;
+    if (kind != QUEUE_PACKET)
+        return node->role == ROLE_OS && !node->port.folded;
+    const struct service *service = server_instance(server_find(machine, "packet"))->service;
+    for (int32_t i = 0; i < service->active; i++) {
+        if (instance_at(service, i)->server.port == &node->port)
+            return true;
+    }
+    return false;
+}
+
+void serve_notice(G_GNUC_UNUSED struct server *server, struct rpc *rpc)
+{
+    g_free(rpc);
+}
+
+static void notice_lost(struct rpc *rpc, G_GNUC_UNUSED enum rpc_status status)
+{
+    g_free(rpc);
+}
+
+void server_notify(struct node *from, struct server *server, const struct operation *operation)
+{
+    struct rpc rpc = {.server = server, .operation = operation, .queue = QUEUE_SERVER, .done = notice_lost};
+    rpc_post(&from->port, server->port, g_memdup2(&rpc, sizeof rpc));
+}
+
+static void free_service(void *data)
+{
+    struct service *service = data;
+    g_ptr_array_unref(service->instances);
+    g_free(service);
+}
+
 static bool create(struct machine *machine, G_GNUC_UNUSED void *state, G_GNUC_UNUSED GError **error)
 {
-    machine->servers = g_ptr_array_new_with_free_func(g_free);
+    machine->servers = g_ptr_array_new_with_free_func(free_service);
     for (node_id i = 0; i < machine->count; i++)
         machine->nodes[i].manager =
             (struct server){.name = "pm", .port = &machine->nodes[i].port, .state = machine};
@@ -52,8 +221,9 @@ static bool create(struct machine *machine, G_GNUC_UNUSED void *state, G_GNUC_UN
 static void hear(struct machine *machine, G_GNUC_UNUSED void *state, const struct notice *notice)
 {
     for (unsigned i = 0; notice->kind == NOTICE_MAPPED && i < machine->servers->len; i++) {
-        struct instance *instance = machine->servers->pdata[i];
-        instance->server.port = &instance->home->stand_in->port;
+        const struct service *service = machine->servers->pdata[i];
+        for (int32_t j = 0; j < service->active; j++)
+            settle(instance_at(service, j), instance_at(service, j)->home);
     }
 }
 

@@ -1,0 +1,13 @@
+/* A rank's table of descriptors, for the files of this folder. */
+#pragma once
+
+#include "kernel/syscalls/assistant.h"
+
+/* NULL unless it is open. */
+struct host_file *descriptor_file(struct rank *rank, int descriptor);
+
+/* The lowest free one from `least` up, or -EMFILE. */
+int descriptor_find_free(struct rank *rank, int least);
+
+/* Closes what it was. A file of NULL leaves it free. */
+void descriptor_set(struct rank *rank, int descriptor, struct host_file *file);
