@@ -1,0 +1,4 @@
+/* The deprecated place of <pshmem.h>. */
+#pragma once
+
+#include <pshmem.h>
