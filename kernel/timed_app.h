@@ -12,6 +12,7 @@ struct checkpoints {
 struct timed_app {
     struct app app;
     time_ns run_ns;
+    time_ns asked_ns; /* its user's estimate, for its submitter to keep */
     struct checkpoints checkpoints;
 
     /* Over the runs that have ended: work that stands, time spent saving it, and time spent in vain. */

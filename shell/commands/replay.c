@@ -1,94 +1,166 @@
 /* replay: runs a job log through the kernel. */
 #include "shell/replay/replay.h"
-#include "kernel/sched/grm.h"
+#include "kernel/sched/placement.h"
 #include "pe/units.h"
 #include "shell/outfile.h"
 #include "shell/output.h"
 #include "shell/paths.h"
 
+#include <string.h>
+#include <sys/stat.h>
+
 struct state {
-    struct job_log log;
     struct replay replay;
     struct outfile jobs_file;
 };
 
-static void wake(struct replay *replay)
+/* NULL unless the name is that of a bundled log. */
+static char *bundled_path(const char *name)
 {
-    session_wake(replay->owner);
+    g_autofree char *folder = installed_path("share/t3e/workloads");
+    g_autofree char *path = g_strdup_printf("%s/%s.swf", folder, name);
+    return !strchr(name, '/') && g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
+static bool open_jobs_file(const struct call *call, const char *log_path, GError **error)
+{
+    const char *path = option_text(call, "output"),
+               *input = g_str_equal(log_path, "-") ? "/dev/stdin" : log_path;
+    input = is_same_file(path, option_text(call, "faults")) || is_same_file(path, call->session->machine_name)
+                ? path
+                : input;
+    return !path || outfile_open(&((struct state *)call->state)->jobs_file, path, input, error);
+}
+
+static bool check_alone(const struct call *call, GError **error)
+{
+    for (const GList *link = call->session->pending.head; link; link = link->next) {
+        if (g_str_equal(((const struct call *)link->data)->word, call->word))
+            return fail(error, "another replay is under way; 'wait' lets it finish");
+    }
+    return true;
+}
+
+static bool boot(struct replay *replay, bool bundled, GError **error)
+{
+    struct session *session = replay->session;
+    replay->sized_for_log =
+        !session->machine && (session->machine_name ? g_str_equal(session->machine_name, "auto") : !bundled);
+    if (replay->sized_for_log && replay->log_pes > MOST_NODES / 2)
+        return fail(
+            error,
+            "%s is from a machine of %s processors, and the limit is %s PEs; --cores-per-node N makes "
+            "a PE a node, and -m t3e:N skips the jobs beyond N",
+            replay->log.path, count_text(replay->log_pes).text, count_text(MOST_NODES / 2).text);
+    return session_boot(session, replay->sized_for_log ? (int32_t)replay->log_pes : 0, error);
 }
 
 static bool run(struct call *call, GError **error)
 {
-    struct session *session = call->session;
+    if (!check_alone(call, error))
+        return false;
     struct state *state = call->state = g_new0(struct state, 1);
-    g_autofree char *folder = installed_path("share/t3e/workloads");
-    g_autofree char *bundled = g_strdup_printf("%s/%s.swf", folder, call->operands[0]);
-    const char *path = g_file_test(bundled, G_FILE_TEST_EXISTS) ? bundled : call->operands[0];
-    const char *output = option_text(call, "output"), *policy = option_text(call, "policy");
-    if (!swf_read(&state->log, path, error) ||
-        (output && !outfile_open(&state->jobs_file, output, path, error)) ||
-        !session_boot(session, state->log.pes, error))
+    struct replay *replay = &state->replay;
+    const struct settings *settings = &replay->settings;
+    g_autofree char *bundled = bundled_path(call->operands[0]);
+    const char *path = bundled ? bundled : call->operands[0];
+    replay->session = call->session;
+    if (!settings_read(&replay->settings, call, error) ||
+        !job_log_read(&replay->log, path, option_text(call, "columns"), error))
         return false;
-    struct rules rules = session->machine->grm->rules;
-    if (policy && !(rules.policy = policy_find(policy, error)))
-        return false;
-    grm_set_rules(session->machine->grm, rules);
-    state->replay = (struct replay){
-        .log = &state->log, .ideal = option_given(call, "ideal"), .done = wake, .owner = session};
-    call->pending = true;
-    return replay_start(&state->replay, session->machine, error);
+    if (bundled) {
+        g_free(replay->log.path);
+        replay->log.path = g_strdup(call->operands[0]);
+    }
+    replay->log_pes = settings_size_log(settings, &replay->log);
+    return call->pending =
+               settings_select_jobs(settings, &replay->log, error) &&
+               (!settings->faults.path || fault_log_read(&replay->outages.log, settings->faults.path,
+                                                         settings->faults.system, error)) &&
+               open_jobs_file(call, path, error) && boot(replay, bundled, error) &&
+               replay_start(replay, error);
 }
 
 static bool ready(const struct call *call)
 {
-    const struct state *state = call->state;
-    return state->replay.ended == state->log.jobs->len;
+    return !((const struct state *)call->state)->replay.under_way;
 }
 
 static double progress(const struct call *call)
 {
-    const struct state *state = call->state;
-    return (double)state->replay.ended / state->log.jobs->len;
+    const struct replay *replay = &((const struct state *)call->state)->replay;
+    return (double)replay->ended / replay->log.jobs->len;
+}
+
+static bool refuse_unfinished(const struct replay *replay, GError **error)
+{
+    const struct grm *grm = replay->machine->grm;
+    const struct app *head =
+        grm->waiting.head && clock_idle(grm->machine->clock) ? grm->waiting.head->data : NULL;
+    g_autofree char *why = head ? placement_explain(grm, head) : NULL;
+    g_autofree char *cause =
+        head ? g_strdup_printf(", as apid %d cannot start: %s", head->apid, why) : g_strdup("");
+    return fail(error, "the replay stopped after %s of %s jobs%s", count_text(replay->ended).text,
+                count_text(replay->log.jobs->len).text, cause);
 }
 
 static bool finish(struct call *call, GError **error)
 {
     struct state *state = call->state;
-    if (call->cut_short)
-        return fail(error, "the replay stopped after %u of %u jobs", state->replay.ended,
-                    state->log.jobs->len);
-    replay_summarize(&state->replay, call->result);
+    struct replay *replay = &state->replay;
+    if (replay->error)
+        return fail(error, "%s", replay->error->message);
+    if (replay->ended < replay->log.jobs->len)
+        return refuse_unfinished(replay, error);
+    replay_stop(replay);
+    replay_summarize(replay, call->result);
     if (!state->jobs_file.stream)
         return true;
-    replay_write_jobs(&state->replay, state->jobs_file.stream);
+    replay_write_jobs(replay, state->jobs_file.stream);
     return outfile_commit(&state->jobs_file, error);
 }
 
 static void release(struct call *call)
 {
     struct state *state = call->state;
-    replay_stop(&state->replay);
+    replay_clear(&state->replay);
     outfile_discard(&state->jobs_file);
-    g_clear_pointer(&state->log.jobs, g_array_unref);
     g_free(state);
 }
 
-static void show(G_GNUC_UNUSED const struct call *call, const json_t *result)
-{
-    printf("%s jobs on %s under %s; %s skipped\n", count_text(get_integer(result, "jobs")).text,
-           get_text(result, "machine"), get_text(result, "policy"),
-           count_text(get_integer(result, "skipped")).text);
-    printf("mean wait %s, bounded slowdown %.2f, utilization %.1f%% over %s\n",
-           duration_text(llround(get_number(result, "mean_wait_s") * SECOND)).text,
-           get_number(result, "mean_bounded_slowdown"), 100 * get_number(result, "utilization"),
-           duration_text(llround(get_number(result, "makespan_s") * SECOND)).text);
-}
-
-COMMAND(replay, "replay", "LOG", "Studies", "Run a job log through the machine",
-        "LOG is an SWF file, plain or gzipped, or the bundled workload 'demo'. With & its result is printed "
-        "when it ends.",
-        OPTIONS({"policy", 0, "fcfs", "the order in which jobs start"},
-                {"ideal", 0, NULL, "launch and exit take no time and no messages"},
-                {"output", 'o', "FILE", "write one CSV row a job"}),
-        .needs_no_machine = true, .run = run, .ready = ready, .finish = finish, .progress = progress,
-        .release = release, .show = show);
+COMMAND(
+    replay, "replay", "LOG", "Studies", "Run a job log or a bundled workload through the machine",
+    "LOG is SWF, an export of Slurm's sacct or a Batsim workload, plain or gzipped; - is standard input, and "
+    "'demo' is bundled. Without -m, the machine is sized for the log. With &, you can look, inject faults "
+    "and "
+    "launch programs while it goes on, and its result is printed when it ends.",
+    OPTIONS(
+        {"policy", 0, "fcfs|easy|conservative|sjf|fairshare", "the order in which jobs start; default easy"},
+        {"placement", 0, "contiguous|any", "whether a job's PEs are consecutive; default contiguous"},
+        {"migrate", 0, NULL, "close holes by migration"},
+        {"gang", 0, "N", "let N jobs share a PE in time slices"},
+        {"ideal", 0, NULL, "launch, exit and migration take no time and no messages"},
+        {"from", 0, "TIME", "only work submitted from then on: a duration or a date"},
+        {"until", 0, "TIME", "only work submitted before then"},
+        {"load-factor", 0, "F", "divide submit times by F"},
+        {"cores-per-node", 0, "N", "a PE is a node, and sizes are rounded up to nodes"},
+        {"faults", 0, "FILE", "PE faults from a log: time,pe,duration, or Los Alamos's"},
+        {"fault-system", 0, "ID", "the system in Los Alamos's log"},
+        {"mtbf", 0, "DURATION", "random faults, with this mean gap on the machine"},
+        {"pe-mtbf", 0, "DURATION", "random faults, with this mean gap on each PE"},
+        {"repair", 0, "DURATION", "the time to mend a PE; default 4h"},
+        {"recovery", 0, "reboot|node", "a reboot fills a PE's place (default), or it rejoins when mended"},
+        {"reboot-after", 0, "N", "reboot once N PEs are down in the pool; default 4"},
+        {"reboot-every", 0, "DURATION", "reboot on a schedule instead"},
+        {"checkpoint", 0, "DURATION", "jobs save their work after so much of it"},
+        {"checkpoint-cost", 0, "DURATION", "what that takes; default 1m"},
+        {"columns", 0, "A,B,...", "the columns of an sacct export that has no header"},
+        {"output", 'o', "FILE", "write one CSV row a job, with Batsim's columns"}),
+    .needs_no_machine = true, .run = run, .ready = ready, .finish = finish, .progress = progress,
+    .release = release, .show = replay_show);

@@ -1,34 +1,105 @@
-/* Submits a log's jobs as their times come. */
+/* Submits a log's jobs as their times come, and follows them to their ends. */
 #include "shell/replay/replay.h"
 
-#include "kernel/sched/grm.h"
+#include "kernel/sched/placement.h"
+#include "pe/units.h"
+
+/* Its limit allows for its checkpoints, and shrinks by the work that they have saved. */
+static void set_limit(struct timed_app *timed)
+{
+    timed->app.limit_ns = checkpoints_stretch(timed->checkpoints, timed->asked_ns - timed->saved_ns);
+}
+
+static void submit(struct replay *replay, struct job *job)
+{
+    struct timed_app *timed = job->timed = timed_app_new(job->size, MIN(job->run_ns, job_estimate(job)));
+    timed->checkpoints = replay->settings.checkpoints;
+    timed->asked_ns = job_estimate(job);
+    set_limit(timed);
+    timed->app.name = job->name ? job->name : "job";
+    timed->app.user = job->user;
+    timed->app.ideal = replay->settings.ideal;
+    timed->app.replayed = timed->app.restart = true;
+    timed->app.owner = replay;
+    grm_submit(replay->machine->grm, &timed->app);
+}
 
 static void submit_due(struct event *event)
 {
     struct replay *replay = OWNER(event, struct replay, arrival);
-    struct machine *machine = replay->machine;
+    struct clock *clock = replay->machine->clock;
     for (; replay->submitted < replay->order->len; replay->submitted++) {
         struct job *job = replay->order->pdata[replay->submitted];
-        if (job->submit_ns + replay->offset_ns > machine->clock->now) {
-            clock_schedule(machine->clock, event, job->submit_ns + replay->offset_ns);
+        if (job->submit_ns + replay->offset_ns > clock->now) {
+            clock_schedule(clock, event, job->submit_ns + replay->offset_ns);
             return;
         }
-        struct app *app = job->app = &timed_app_new(job->size, job->run_ns)->app;
-        app->name = "job";
-        app->limit_ns = job->estimate_ns;
-        app->ideal = replay->ideal;
-        app->replayed = app->restart = true;
-        app->owner = replay;
-        grm_submit(machine->grm, app);
+        submit(replay, job);
     }
 }
 
 static void hear(struct listener *listener, const struct notice *notice)
 {
     struct replay *replay = OWNER(listener, struct replay, listener);
-    if (notice->kind == NOTICE_APP_ENDED && notice->app->owner == replay && app_has_ended(notice->app) &&
-        ++replay->ended == replay->order->len)
-        replay->done(replay);
+    if (notice->kind != NOTICE_APP_ENDED || notice->app->owner != replay)
+        return;
+    struct timed_app *timed = OWNER(notice->app, struct timed_app, app);
+    if (timed->app.state == APP_QUEUED) {
+        replay->requeued++;
+        set_limit(timed);
+        timed->app.restart = timed->fruitless_runs + 1 < MOST_FRUITLESS_RUNS;
+        return;
+    }
+    replay->given_up += !timed->app.restart && timed->app.state != APP_EXITED;
+    if (++replay->ended == replay->order->len)
+        clock_schedule(replay->machine->clock, &replay->ending, replay->machine->clock->now);
+}
+
+static void end(struct event *event)
+{
+    replay_stop(OWNER(event, struct replay, ending));
+}
+
+static void reach_horizon(struct event *event)
+{
+    struct replay *replay = OWNER(event, struct replay, horizon);
+    (void)fail(&replay->error, "the machine's clock reached its limit of 100 years, with %s of %s jobs ended",
+               count_text(replay->ended).text, count_text(replay->order->len).text);
+    replay_stop(replay);
+}
+
+static void overrun(struct outages *outages)
+{
+    struct replay *replay = OWNER(outages, struct replay, outages);
+    (void)fail(
+        &replay->error,
+        "the replay reached its limit of %s faults or reboots, with %s of %s jobs ended; make them rarer",
+        count_text(MOST_FAULTS).text, count_text(replay->ended).text, count_text(replay->order->len).text);
+    replay_stop(replay);
+}
+
+static bool skip_too_large(struct replay *replay, GError **error)
+{
+    struct job_log *log = &replay->log;
+    const struct machine *machine = replay->machine;
+    struct grm under_rules = *machine->grm;
+    under_rules.rules = replay->rules;
+    int32_t room =
+        placement_room(&under_rules, &(struct app){.wanted_base = -1}, RANGES_OF(0, machine->layout.apps));
+    struct job *jobs = (struct job *)log->jobs->data, *kept = jobs;
+    for (const struct job *job = jobs; job < jobs + log->jobs->len; job++) {
+        if (job->size <= room)
+            *kept++ = *job;
+        else
+            job_log_skip(log,
+                         job->size > machine->layout.apps ? "it is larger than the machine"
+                                                          : "hard labels leave it no room",
+                         job->line);
+    }
+    g_array_set_size(log->jobs, kept - jobs);
+    g_autofree char *cure =
+        g_strdup_printf("%s has room for %d PEs, and -m t3e:N boots a machine with N", machine->name, room);
+    return job_log_check(log, cure, error);
 }
 
 static int compare_submits(const void *a, const void *b)
@@ -37,37 +108,83 @@ static int compare_submits(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-bool replay_start(struct replay *replay, struct machine *machine, GError **error)
+static GPtrArray *order_jobs(const GArray *jobs)
 {
-    GArray *jobs = replay->log->jobs;
-    unsigned kept = 0;
+    GPtrArray *order = g_ptr_array_sized_new(jobs->len);
+    bool sorted = true;
     for (unsigned i = 0; i < jobs->len; i++) {
-        if (g_array_index(jobs, struct job, i).size <= machine->layout.apps)
-            g_array_index(jobs, struct job, kept++) = g_array_index(jobs, struct job, i);
+        g_ptr_array_add(order, &g_array_index(jobs, struct job, i));
+        sorted = sorted && (!i || compare_submits(&order->pdata[i - 1], &order->pdata[i]) <= 0);
     }
-    replay->log->skipped += jobs->len - kept;
-    g_array_set_size(jobs, kept);
-    if (!kept)
-        return fail(error, "every job is larger than the %d application PEs of %s", machine->layout.apps,
-                    machine->name);
-    replay->machine = machine;
-    replay->order = g_ptr_array_sized_new(kept);
-    for (unsigned i = 0; i < kept; i++)
-        g_ptr_array_add(replay->order, &g_array_index(jobs, struct job, i));
-    g_ptr_array_sort(replay->order, compare_submits);
-    replay->offset_ns = machine->clock->now - ((struct job *)replay->order->pdata[0])->submit_ns;
+    if (!sorted)
+        g_ptr_array_sort(order, compare_submits);
+    return order;
+}
+
+bool replay_start(struct replay *replay, GError **error)
+{
+    struct machine *machine = replay->machine = replay->session->machine;
+    struct clock *clock = machine->clock;
+    replay->rules = settings_rules(&replay->settings, machine->params);
+    replay->outages.settings = replay->settings.faults;
+    replay->outages.overrun = overrun;
+    if (!skip_too_large(replay, error) || !outages_check(&replay->outages, machine, error))
+        return false;
+    replay->order = order_jobs(replay->log.jobs);
+    replay->offset_ns = clock->now - ((struct job *)replay->order->pdata[0])->submit_ns;
+    replay->rules_before = machine->grm->rules;
+    grm_set_rules(machine->grm, replay->rules);
+    replay->usage = *meter_read(machine->grm);
     replay->listener.hear = hear;
     machine_listen(machine, &replay->listener);
     replay->arrival.fire = submit_due;
-    clock_schedule(machine->clock, &replay->arrival, machine->clock->now);
-    return true;
+    replay->ending.fire = end;
+    replay->horizon = (struct event){reach_horizon, .background = true};
+    clock_schedule(clock, &replay->arrival, clock->now);
+    clock_schedule(clock, &replay->horizon, MAX(clock->now, TIME_LIMIT));
+    timeline_start(&replay->timeline, machine->grm);
+    outages_start(&replay->outages, machine);
+    return replay->under_way = true;
+}
+
+static void close_accounts(struct replay *replay)
+{
+    struct pool_usage *usage = &replay->usage, now = *meter_read(replay->machine->grm);
+    for (int i = 0; i < ACTIVITIES; i++)
+        usage->active[i] = now.active[i] - usage->active[i];
+    usage->down = now.down - usage->down;
+    usage->idle = now.idle - usage->idle;
+    usage->fragmented = now.fragmented - usage->fragmented;
+    usage->queued = now.queued - usage->queued;
+    timeline_stop(&replay->timeline);
 }
 
 void replay_stop(struct replay *replay)
 {
-    if (!replay->machine)
+    if (!replay->under_way)
         return;
-    clock_cancel(replay->machine->clock, &replay->arrival);
-    machine_unlisten(replay->machine, &replay->listener);
-    g_ptr_array_unref(replay->order);
+    struct machine *machine = replay->machine;
+    replay->under_way = false;
+    machine_unlisten(machine, &replay->listener);
+    clock_cancel(machine->clock, &replay->arrival);
+    clock_cancel(machine->clock, &replay->ending);
+    clock_cancel(machine->clock, &replay->horizon);
+    close_accounts(replay);
+    outages_stop(&replay->outages);
+    for (unsigned i = 0; replay->ended < replay->submitted && i < replay->submitted; i++) {
+        struct app *app = &((struct job *)replay->order->pdata[i])->timed->app;
+        if (!app_has_ended(app))
+            app_end(app, APP_KILLED, STATUS_KILLED, g_strdup("its replay was stopped"));
+    }
+    grm_set_rules(machine->grm, replay->rules_before);
+    session_wake(replay->session);
+}
+
+void replay_clear(struct replay *replay)
+{
+    replay_stop(replay);
+    g_clear_pointer(&replay->order, g_ptr_array_unref);
+    g_clear_error(&replay->error);
+    job_log_clear(&replay->log);
+    fault_log_clear(&replay->outages.log);
 }

@@ -1,42 +1,57 @@
-/* Job logs, and their replay. Times in a log are on the log's own clock. */
+/* A job log on its way through the machine. */
 #pragma once
 
-#include "kernel/timed_app.h"
+#include "shell/replay/outages.h"
+#include "shell/replay/timeline.h"
 
-#include <jansson.h>
+#include <stdio.h>
 
-struct job {
-    int64_t id;
-    int32_t size;
-    time_ns submit_ns, run_ns, estimate_ns;
-    struct app *app; /* once submitted */
-};
-
-struct job_log {
-    GArray *jobs; /* in the file's order */
-    int64_t skipped;
-    int32_t pes; /* of the machine that it is from */
-};
-
-bool swf_read(struct job_log *log, const char *path, GError **error);
+/* A job that gains nothing in so many runs in a row is given up. */
+enum { MOST_FRUITLESS_RUNS = 1000 };
 
 struct replay {
-    struct job_log *log;
-    bool ideal;
-    void (*done)(struct replay *replay);
-    void *owner;
+    /* Set these before the start. */
+    struct session *session;
+    struct settings settings;
+    struct job_log log;
+    struct outages outages;
+    int64_t log_pes; /* the size of the machine that the log is from */
+    bool sized_for_log;
 
     struct machine *machine;
+    struct rules rules, rules_before;
     GPtrArray *order; /* jobs by submit time */
-    unsigned submitted, ended;
-    time_ns offset_ns; /* the machine's time less the log's */
-    struct event arrival;
+    unsigned submitted, ended, given_up;
+    int64_t requeued;
+    time_ns offset_ns;       /* the machine's time less the log's */
+    struct pool_usage usage; /* at the start; once it is over, since then */
+    struct timeline timeline;
+    bool under_way;
+    GError *error; /* that ended it early */
+    struct event arrival, ending, horizon;
     struct listener listener;
 };
 
-/* Skips the jobs that the machine cannot hold, and submits the first now. */
-bool replay_start(struct replay *replay, struct machine *machine, GError **error);
-void replay_stop(struct replay *replay);
+/* Skips the jobs that the machine cannot hold, and submits the first now. The session is woken when the
+ * replay is no longer under way. */
+bool replay_start(struct replay *replay, GError **error);
 
+/* Ends the jobs that are left, and gives the machine its own rules back. Does nothing unless under way. */
+void replay_stop(struct replay *replay);
+void replay_clear(struct replay *replay);
+
+/* For one that ran to its end. */
 void replay_summarize(const struct replay *replay, json_t *result);
+void replay_add_notes(const struct replay *replay, json_t *result);
 void replay_write_jobs(const struct replay *replay, FILE *stream);
+void replay_show(const struct call *call, const json_t *result);
+
+static inline bool job_outruns_estimate(const struct job *job)
+{
+    return job->estimate_ns && job->run_ns > job->estimate_ns;
+}
+
+static inline time_ns job_estimate(const struct job *job)
+{
+    return job->estimate_ns ? job->estimate_ns : job->run_ns;
+}

@@ -1,0 +1,210 @@
+/* The Standard Workload Format, version 2.2. Times are whole seconds. */
+#include "shell/replay/log.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+enum { ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED = 7, ESTIMATE, STATUS = 10, USER, THINK = 17, FIELDS };
+enum {
+    NEEDED = 1 << ID | 1 << SUBMIT | 1 << RUN | 1 << ALLOCATED | 1 << REQUESTED | 1 << ESTIMATE |
+             1 << STATUS | 1 << THINK
+};
+enum { RECORD_WITHIN_LINES = 1000, CACHED_USERS = 4096 };
+
+/* What a spreadsheet may add to a line. */
+#define DRESSING " \t\",;"
+
+struct reader {
+    struct job_log *log;
+    bool preemption; /* statuses 2 to 4 mark the parts of a job */
+    int64_t max_nodes, unix_start, zone;
+    GString *scratch;
+    const char *users[CACHED_USERS];
+};
+
+static inline bool is_blank(char c)
+{
+    return c == ' ' || c == '\t';
+}
+
+/* Whole numbers are nearly all that there is, so they do not wait for strtod. Decimals are truncated. */
+static inline bool take_field(const char **cursor, const char *end, int64_t *value)
+{
+    const char *start = *cursor, *digits = start + (*start == '-'), *at = digits;
+    uint64_t whole = 0;
+    for (; (unsigned)(*at - '0') < 10; at++)
+        whole = 10 * whole + (*at - '0');
+    bool plain = at > digits && at - digits < 18;
+    if (plain && *at == '.')
+        at += 1 + strspn(at + 1, "0123456789");
+    *value = *start == '-' ? -(int64_t)(whole & INT64_MAX) : (int64_t)whole;
+    *cursor = at;
+    if (plain && (at == end || is_blank(*at)))
+        return true;
+    while (*cursor < end && !is_blank(**cursor))
+        ++*cursor;
+    char *stop;
+    double real = g_ascii_strtod(start, &stop);
+    bool number = stop == *cursor && isfinite(real) && g_ascii_tolower(*at) != 'x';
+    *value = number ? (int64_t)CLAMP(real, -1e18, 1e18) : -1;
+    return number;
+}
+
+static bool take_fields(const char *at, const char *end, int64_t *field)
+{
+    for (int i = 0; i < FIELDS; i++) {
+        while (is_blank(*at))
+            at++;
+        if (at >= end || (!take_field(&at, end, &field[i]) && NEEDED >> i & 1))
+            return false;
+    }
+    return true;
+}
+
+/* After a spreadsheet: quotes, commas, or else semicolons or tabs with decimal commas. An empty cell is
+ * unknown. */
+static bool take_cells(const struct line *line, GString *plain, int64_t *field)
+{
+    size_t length = line->end - line->start;
+    const char *separator = memchr(line->start, ';', length) ?: memchr(line->start, '\t', length) ?: ",";
+    bool empty = true, quoted = false;
+    g_string_truncate(plain, 0);
+    for (const char *at = line->start; at < line->end; at++) {
+        quoted ^= *at == '"';
+        if (*at == *separator && !quoted) {
+            g_string_append(plain, empty && plain->len ? " -1 " : " ");
+            empty = true;
+        } else if (*at != '"') {
+            bool decimal = *at == ',' && strspn(at + 1, "0123456789") != 3;
+            g_string_append_c(plain, decimal ? '.' : *at);
+            empty &= is_blank(*at);
+        }
+    }
+    return take_fields(plain->str, plain->str + plain->len, field);
+}
+
+static bool is_comment(const struct line *line)
+{
+    return line->start[strspn(line->start, " \t\"")] == ';';
+}
+
+static bool recognize(const struct text *text)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    int64_t field[FIELDS];
+    bool found = false;
+    for (struct line line = {text->bytes}; !found && line.number < RECORD_WITHIN_LINES && line_next(&line);)
+        found = is_comment(&line)
+                    ? memchr(line.start, ':', line.end - line.start) != NULL
+                    : take_fields(line.start, line.end, field) || take_cells(&line, scratch, field);
+    return found;
+}
+
+/* As "Mon Sep 23 14:00:31 CEST 1996", which is the site's own time of day. */
+static void read_start(struct job_log *log, const char *value)
+{
+    struct tm parts = {0};
+    const char *zone = strptime(value, "%a %b %d %H:%M:%S ", &parts);
+    if (!zone || !strptime(zone + strcspn(zone, " "), " %Y", &parts))
+        return;
+    log->origin_s = timegm(&parts);
+    log->dated = true;
+}
+
+static void read_comment(struct reader *reader, const struct line *line)
+{
+    const char *key = line->start + strspn(line->start, DRESSING), *colon = memchr(key, ':', line->end - key);
+    if (!colon)
+        return;
+    const char *start = colon + 1 + strspn(colon + 1, DRESSING);
+    g_autofree char *name = g_strchomp(g_ascii_strdown(key, colon - key));
+    g_autofree char *value = text_excerpt(start, start + strcspn(start, "\",;<\r\n"));
+    int64_t number = CLAMP(g_ascii_strtoll(value, NULL, 10), -TIME_LIMIT / SECOND, TIME_LIMIT / SECOND);
+    if (g_str_equal(name, "preemption") && g_ascii_strcasecmp(value, "no") == 0)
+        reader->preemption = false;
+    else if (g_str_equal(name, "maxprocs"))
+        reader->log->pes = MAX(reader->log->pes, number);
+    else if (g_str_equal(name, "maxnodes"))
+        reader->max_nodes = number;
+    else if (g_str_equal(name, "unixstarttime"))
+        reader->unix_start = number;
+    else if (g_str_equal(name, "timezone"))
+        reader->zone = number;
+    else if (g_str_equal(name, "starttime"))
+        read_start(reader->log, value);
+    else if (g_str_equal(name, "acknowledge") && *value && !reader->log->provider)
+        reader->log->provider = g_steal_pointer(&value);
+}
+
+static const char *user_name(struct reader *reader, int64_t user)
+{
+    const char *uncached = NULL, **name = user >= 0 && user < CACHED_USERS ? &reader->users[user] : &uncached;
+    if (user >= 0 && !*name) {
+        g_string_printf(reader->scratch, "%" G_GINT64_FORMAT, user);
+        *name = g_intern_string(reader->scratch->str);
+    }
+    return *name;
+}
+
+static time_ns whole_seconds(int64_t seconds)
+{
+    return seconds < 0 ? -1 : seconds > TIME_LIMIT / SECOND ? TIME_LIMIT + 1 : seconds * SECOND;
+}
+
+static bool add_record(struct reader *reader, const int64_t *field, int32_t line, GError **error)
+{
+    int64_t size = field[REQUESTED] > 0 ? field[REQUESTED] : field[ALLOCATED];
+    const char *flaw = reader->preemption && field[STATUS] >= 2 && field[STATUS] <= 4
+                           ? "it is a part of a preempted job"
+                       : field[SUBMIT] < 0 ? "its submit time is unknown"
+                       : field[RUN] < 0    ? "its run time is unknown"
+                       : size < 1          ? "its size is unknown"
+                                           : NULL;
+    if (flaw) {
+        job_log_skip(reader->log, flaw, line);
+        return true;
+    }
+    return job_log_add(reader->log,
+                       &(struct job){.number = field[ID],
+                                     .user = user_name(reader, field[USER]),
+                                     .submit_ns = whole_seconds(field[SUBMIT]),
+                                     .run_ns = whole_seconds(field[RUN]),
+                                     .estimate_ns = whole_seconds(field[ESTIMATE]),
+                                     .recorded_wait_ns = whole_seconds(field[WAIT]),
+                                     .line = line,
+                                     .size = (int32_t)MIN(size, INT32_MAX)},
+                       error);
+}
+
+/* Words above the first record are a title, not a damaged record. */
+static bool is_record(const struct job_log *log, const struct line *line)
+{
+    const char *first = line->start + strspn(line->start, DRESSING "`");
+    return first < line->end && (log->jobs->len || log->skips->len || g_ascii_isdigit(*first));
+}
+
+static bool read_log(struct job_log *log, const struct text *text, G_GNUC_UNUSED const char *columns,
+                     GError **error)
+{
+    g_autoptr(GString) scratch = g_string_new(NULL);
+    struct reader reader = {log, true, .scratch = scratch};
+    int64_t field[FIELDS];
+    for (struct line line = {text->bytes}; line_next(&line);) {
+        bool plain = take_fields(line.start, line.end, field);
+        if (!plain && is_comment(&line))
+            read_comment(&reader, &line);
+        else if (plain || (is_record(log, &line) && take_cells(&line, scratch, field))) {
+            if (!add_record(&reader, field, line.number, error))
+                return false;
+        } else if (is_record(log, &line))
+            job_log_skip(log, "it is not 18 numbers", line.number);
+    }
+    log->pes_in_nodes = log->pes <= 0;
+    log->pes = log->pes > 0 ? log->pes : MAX(0, reader.max_nodes);
+    log->origin_s = log->dated ? log->origin_s : reader.unix_start + reader.zone;
+    log->dated |= reader.unix_start > 0;
+    return true;
+}
+
+LOG_FORMAT(swf, "swf", 30, recognize, read_log, "line", "an SWF record is 18 numbers on a line");

@@ -1,0 +1,174 @@
+/* What a replay assumed, and what its reader should beware of, in sentences. */
+#include "kernel/sched/policy.h"
+#include "pe/units.h"
+#include "shell/output.h"
+#include "shell/replay/replay.h"
+
+G_GNUC_PRINTF(2, 3) static void note(json_t *list, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    json_array_append_new(list, json_text(text));
+}
+
+struct census {
+    int64_t no_limit, no_user, in_nodes;
+};
+
+static struct census take_census(const GArray *jobs)
+{
+    struct census census = {0};
+    for (unsigned i = 0; i < jobs->len; i++) {
+        const struct job *job = &g_array_index(jobs, struct job, i);
+        census.no_limit += !job->estimate_ns;
+        census.no_user += !job->user;
+        census.in_nodes += job->in_nodes;
+    }
+    return census;
+}
+
+static const char *size_source(const struct replay *replay)
+{
+    return replay->log.pes ? "the log's header" : "the log's peak concurrent use";
+}
+
+static void note_machine(json_t *list, const struct replay *replay, const struct census *census)
+{
+    const struct machine *machine = replay->machine;
+    int64_t cores = replay->settings.cores_per_node;
+    g_autofree char *unit = cores > 1 ? g_strdup_printf("; a PE is a node of %d cores", (int)cores)
+                                      : g_strdup(census->in_nodes ? "; a PE is a node" : "");
+    note(list, "Machine size: %s application PEs, from %s%s.", count_text(machine->layout.apps).text,
+         replay->sized_for_log ? size_source(replay) : machine->name, unit);
+    note(list, "Placement: %s.",
+         replay->rules.scattered ? "any free PEs"
+         : replay->rules.migrate ? "contiguous, and migration closes holes"
+                                 : "contiguous, as on the T3E");
+    if (replay->rules.gang > 1)
+        note(list, "Gangs: up to %d jobs share a PE, in slices of %s.", replay->rules.gang,
+             duration_text(replay->rules.slice_ns).text);
+    if (replay->rules.ideal)
+        note(list, "Ideal: launch, exit and migration take no time.");
+}
+
+static bool expects_faults(const struct replay *replay)
+{
+    const struct fault_settings *faults = &replay->settings.faults;
+    return faults->path || faults->mtbf_ns || faults->pe_mtbf_ns || faults->reboot_every_ns ||
+           replay->outages.faults;
+}
+
+static void note_recovery(json_t *list, const struct replay *replay)
+{
+    const struct fault_settings *faults = &replay->settings.faults;
+    g_autoptr(GString) when = g_string_new(NULL);
+    if (faults->reboot_after)
+        g_string_append_printf(when, "once %d are down, or ", (int)faults->reboot_after);
+    g_string_append_printf(when, faults->reboot_every_ns ? "every %s" : "when no job can run without one",
+                           duration_text(faults->reboot_every_ns).text);
+    if (!expects_faults(replay))
+        note(list, "Recovery: %s, but no PE fails.", faults->rejoin ? "node" : "reboot");
+    else if (faults->rejoin && !faults->reboot_after && !faults->reboot_every_ns)
+        note(list, "Recovery: node; a PE rejoins when it is mended.");
+    else
+        note(list, "Recovery: %s; a reboot of %s maps in up to %d spares %s.",
+             faults->rejoin ? "node" : "reboot",
+             duration_text(params_integer(replay->machine->params, "boot.time")).text,
+             replay->machine->layout.spares, when->str);
+}
+
+static void note_faults(json_t *list, const struct replay *replay)
+{
+    const struct fault_settings *faults = &replay->settings.faults;
+    const struct outages *outages = &replay->outages;
+    struct checkpoints checkpoints = replay->settings.checkpoints;
+    if (faults->path)
+        note(list, "Faults: %s of the %s in %s fell within the replay%s.",
+             count_text(outages->next_fault).text, count_text(outages->log.faults->len).text,
+             outages->log.foreign ? "Los Alamos's log" : "the fault log",
+             outages->folded ? "; node numbers beyond the pool wrap round" : "");
+    if (faults->mtbf_ns || faults->pe_mtbf_ns)
+        note(list, "Faults: at random, %s apart on %s; a repair takes %s.",
+             duration_text(faults->mtbf_ns + faults->pe_mtbf_ns).text,
+             faults->mtbf_ns ? "the machine" : "each PE", duration_text(faults->repair_ns).text);
+    note_recovery(list, replay);
+    if (checkpoints.every_ns)
+        note(list, "Checkpoints: one after each %s of work, which takes %s.",
+             duration_text(checkpoints.every_ns).text, duration_text(checkpoints.cost_ns).text);
+    else if (expects_faults(replay))
+        note(list, "Checkpoints: none, so a job that dies starts again.");
+}
+
+static void note_jobs(json_t *list, const struct replay *replay, const struct census *census,
+                      const json_t *result)
+{
+    const struct settings *settings = &replay->settings;
+    if (census->no_limit)
+        note(list,
+             "Time limits: missing for %s jobs, whose run times stand for them; that flatters backfilling.",
+             census->no_limit == replay->log.jobs->len ? "all" : count_text(census->no_limit).text);
+    if (get_integer(result, "timed_out"))
+        note(list, "Time limits: %s jobs outran theirs, and end there.",
+             count_text(get_integer(result, "timed_out")).text);
+    if (!census->no_limit && !get_integer(result, "timed_out"))
+        note(list, "Time limits: every job has its own.");
+    if (settings->from || settings->until)
+        note(list, "Window: jobs submitted from %s until %s, on a machine without the earlier ones.",
+             settings->from ? settings->from : "the start", settings->until ? settings->until : "the end");
+    if (settings->load_factor != 1)
+        note(list, "Load: submit times are divided by %g.", settings->load_factor);
+}
+
+static void warn(json_t *list, const struct replay *replay, const struct census *census, const json_t *result)
+{
+    const struct machine *machine = replay->machine;
+    const struct fault_log *faults = &replay->outages.log;
+    int64_t killed = replay->log.jobs->len - get_integer(result, "completed") - replay->given_up;
+    if (replay->log_pes != machine->layout.apps)
+        note(list, "By %s it is from a machine of %s PEs, but %s has %s.", size_source(replay),
+             count_text(replay->log_pes).text, machine->name, count_text(machine->layout.apps).text);
+    if (replay->given_up)
+        note(list,
+             "%s jobs were given up after %s runs in a row that saved nothing; try a shorter --checkpoint.",
+             count_text(replay->given_up).text, count_text(MOST_FRUITLESS_RUNS).text);
+    if (killed)
+        note(list, "The operator killed %s of the jobs.", count_text(killed).text);
+    if (census->no_user == replay->log.jobs->len && g_str_equal(replay->rules.policy->name, "fairshare"))
+        note(list, "The log names no users, so fair share is the same as easy.");
+    if (replay->log.lacks_seconds)
+        note(list, "The log's dates have no seconds; a spreadsheet may have dropped them.");
+    if (faults->skipped)
+        note(list, "%s faults name no node and are left out, the first at line %d.",
+             count_text(faults->skipped).text, faults->first_skipped_line);
+}
+
+static void advise(json_t *list, const struct replay *replay, const struct census *census)
+{
+    g_autoptr(GString) options = g_string_new(NULL);
+    g_string_append(options, replay->rules.scattered ? "" : " --placement any");
+    g_string_append(options, replay->settings.faults.rejoin ? "" : " --recovery node");
+    bool shared_nodes = replay->settings.cores_per_node == 1 && census->in_nodes < replay->log.jobs->len;
+    if (!replay->log.format->from_cluster)
+        return;
+    if (options->len)
+        note(list, "For a cluster, add%s.", options->str);
+    if (shared_nodes)
+        note(list, "If jobs get whole nodes, add --cores-per-node N.");
+    if (replay->sized_for_log)
+        note(list, "If you know the machine's size, put -m t3e:N before 'replay'.");
+}
+
+void replay_add_notes(const struct replay *replay, json_t *result)
+{
+    struct census census = take_census(replay->log.jobs);
+    json_t *assumptions = json_array(), *warnings = json_array(), *advice = json_array();
+    note_machine(assumptions, replay, &census);
+    note_faults(assumptions, replay);
+    note_jobs(assumptions, replay, &census, result);
+    warn(warnings, replay, &census, result);
+    advise(advice, replay, &census);
+    json_object_update_new(result, json_pack("{s:o, s:o, s:o}", "assumptions", assumptions, "warnings",
+                                             warnings, "advice", advice));
+}

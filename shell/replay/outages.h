@@ -1,0 +1,36 @@
+/* Faults during a replay, and the site's response: repairs and reboots. It responds to the operator's faults
+ * too, but leaves their repair to the operator. */
+#pragma once
+
+#include "shell/replay/fault_log.h"
+#include "shell/replay/settings.h"
+
+#include "pe/random.h"
+
+struct outages {
+    /* Set these before the start. */
+    struct fault_settings settings;
+    struct fault_log log;                     /* zero if there is none */
+    void (*overrun)(struct outages *outages); /* MOST_FAULTS faults or reboots have passed */
+
+    int64_t faults, reboots;
+    bool folded; /* the log names more nodes than the pool has */
+
+    struct machine *machine;
+    time_ns start_ns, last_tick_ns;
+    unsigned next_fault;
+    struct random random;
+    GPtrArray *repairs; /* under way */
+    GPtrArray *fallen;  /* nodes that have gone down since the last map */
+    bool changed;       /* a PE has died or been mended since then */
+    struct event logged_fault, random_fault, tick, review, awaited_tick;
+    struct listener listener;
+};
+
+/* Fails if the log or the schedule does not suit the machine. */
+bool outages_check(const struct outages *outages, const struct machine *machine, GError **error);
+
+void outages_start(struct outages *outages, struct machine *machine);
+
+/* Repairs that are under way are finished at once. */
+void outages_stop(struct outages *outages);

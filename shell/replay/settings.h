@@ -1,0 +1,39 @@
+/* What the options of `replay` ask for. */
+#pragma once
+
+#include "kernel/sched/grm.h"
+#include "shell/command.h"
+#include "shell/replay/log.h"
+
+struct fault_settings {
+    const char *path, *system; /* or NULL */
+    time_ns mtbf_ns, pe_mtbf_ns, repair_ns;
+    bool rejoin;          /* a mended PE needs no reboot */
+    int64_t reboot_after; /* or 0 */
+    time_ns reboot_every_ns;
+};
+
+struct settings {
+    const struct policy *policy; /* these four are 0 where the machine file decides */
+    const char *placement;
+    bool migrate;
+    int64_t gang;
+
+    bool ideal;
+    const char *from, *until; /* as typed, or NULL */
+    double load_factor;
+    int64_t cores_per_node;
+    struct checkpoints checkpoints;
+    struct fault_settings faults;
+};
+
+/* Its strings are the call's. */
+bool settings_read(struct settings *settings, const struct call *call, GError **error);
+
+struct rules settings_rules(const struct settings *settings, const struct params *params);
+
+/* Turns cores into nodes, and returns the size of the machine that the log is from. */
+int64_t settings_size_log(const struct settings *settings, struct job_log *log);
+
+/* Keeps the jobs in the window, and applies the load factor. Fails if none is left. */
+bool settings_select_jobs(const struct settings *settings, struct job_log *log, GError **error);

@@ -1,0 +1,277 @@
+#include "shell/replay/table.h"
+
+#include <csv.h>
+#include <string.h>
+
+enum { HEADER_WITHIN_LINES = 100, MOST_LINES_A_ROW = 8, MOST_HEADER_BYTES = 8192 };
+
+/* The cells stand one after another in `row`, each ended by a NUL. */
+static void add_cell(void *bytes, size_t length, void *data)
+{
+    const char *start = bytes, *end = start + length;
+    while (start < end && g_ascii_isspace(*start))
+        start++;
+    while (start < end && g_ascii_isspace(end[-1]))
+        end--;
+    g_string_append_c(g_string_append_len(((struct table *)data)->row, start, end - start), '\0');
+}
+
+static void split_fixed(struct table *table)
+{
+    const struct line *line = &table->line, *ruler = &table->ruler;
+    for (const char *dash = ruler->start + strspn(ruler->start, " "); dash < ruler->end && *dash == '-';) {
+        const char *from = MIN(line->end, line->start + (dash - ruler->start));
+        dash += strspn(dash, "-");
+        dash += strspn(dash, " ");
+        const char *to = dash < ruler->end ? MIN(line->end, line->start + (dash - ruler->start)) : line->end;
+        add_cell((void *)from, to - from, table);
+    }
+}
+
+static void split_plain(struct table *table)
+{
+    size_t length = strlen(table->separator);
+    bool spaces = *table->separator == ' ';
+    for (const char *start = table->line.start, *end = table->line.end;;) {
+        start += spaces ? strspn(start, " ") : 0;
+        const char *stop = memmem(start, end - start, table->separator, length);
+        add_cell((void *)start, (stop ? stop : end) - start, table);
+        if (!stop)
+            return;
+        start = stop + length;
+    }
+}
+
+static void end_row(G_GNUC_UNUSED int end, void *data)
+{
+    ((struct table *)data)->quoted = true;
+}
+
+/* A quoted cell may go on over a few lines. Fails on quotes that are only text, as in sacct's own output. */
+static bool split_quoted(struct table *table)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT);
+    csv_set_delim(&parser, *table->separator);
+    struct line line = table->line;
+    bool sound = true;
+    table->quoted = false;
+    for (int i = 0; sound && !table->quoted && i < MOST_LINES_A_ROW && (!i || line_next(&line)); i++) {
+        size_t length = line.end - line.start;
+        sound = csv_parse(&parser, line.start, length, add_cell, end_row, table) == length &&
+                csv_parse(&parser, "\n", 1, add_cell, end_row, table) == 1;
+    }
+    csv_free(&parser);
+    if (table->quoted)
+        table->line = line;
+    else
+        g_string_truncate(table->row, 0);
+    return table->quoted;
+}
+
+/* Returns whether any cell holds something. */
+static bool split(struct table *table)
+{
+    const struct line *line = &table->line;
+    g_string_truncate(table->row, 0);
+    g_ptr_array_set_size(table->cells, 0);
+    table->quoted = false;
+    if (!*table->separator)
+        split_fixed(table);
+    else if (table->separator[1] || *table->separator == ' ' ||
+             !memchr(line->start, '"', line->end - line->start) || !split_quoted(table))
+        split_plain(table);
+    for (char *cell = table->row->str; cell < table->row->str + table->row->len; cell += strlen(cell) + 1)
+        g_ptr_array_add(table->cells, cell);
+    return table->row->len > table->cells->len;
+}
+
+/* By its letters and digits, up to a width such as "%20". */
+static bool is_called(const char *cell, const char *name)
+{
+    for (; *cell && *cell != '%'; cell++) {
+        if (g_ascii_isalnum(*cell) && g_ascii_tolower(*cell) != *name++)
+            return false;
+    }
+    return !*name;
+}
+
+/* Takes the cells as the header, and returns how many of the known columns it has. */
+static int name_columns(struct table *table)
+{
+    static const char *const free_text[] = {"jobname", "constraints", "comment", "submitline", "workdir"};
+    int known = 0;
+    table->width = (int)table->cells->len;
+    table->elastic = -1;
+    for (int column = 0; table->names[column]; column++) {
+        table->at[column] = -1;
+        for (int i = table->width; i--;)
+            table->at[column] =
+                is_called(table->cells->pdata[i], table->names[column]) ? i : table->at[column];
+        known += table_has(table, column);
+    }
+    for (size_t name = 0; table->elastic < 0 && name < G_N_ELEMENTS(free_text); name++) {
+        for (int i = 0; i < table->width; i++)
+            table->elastic = is_called(table->cells->pdata[i], free_text[name]) ? i : table->elastic;
+    }
+    return known;
+}
+
+static bool is_ruler(const struct line *line)
+{
+    return line->start + strspn(line->start, "- ") == line->end &&
+           memchr(line->start, '-', line->end - line->start);
+}
+
+/* The usual separators, then the line's own first run of signs, then spaces. False after the last. */
+static bool try_separator(struct table *table, size_t attempt)
+{
+    static const char usual[] = "|\t;,", signs[] = "|\t;,!#$&*+/:<=>?@\\^~\x1f";
+    const char *run = table->line.start + strcspn(table->line.start, "|\t;,!#$&*+/:<=>?@\\^~\x1f\r\n");
+    memset(table->separator, 0, sizeof table->separator);
+    if (attempt == strlen(usual))
+        memcpy(table->separator, run, MIN(strspn(run, signs), sizeof table->separator - 1));
+    if (!*table->separator)
+        *table->separator = attempt < strlen(usual) ? usual[attempt] : ' ';
+    return attempt <= strlen(usual) + 1;
+}
+
+static bool is_same_line(const struct line *a, const struct line *b)
+{
+    return a->start && a->end - a->start == b->end - b->start &&
+           !memcmp(a->start, b->start, a->end - a->start);
+}
+
+/* Of lines that know as many, the later: the earlier may be the command that made the table. */
+static bool find_header(struct table *table)
+{
+    struct table best = *table;
+    int most = 1;
+    for (struct line line = table->line; line.number < HEADER_WITHIN_LINES && line_next(&line);) {
+        if (line.end - line.start > MOST_HEADER_BYTES || is_same_line(&best.header, &line))
+            continue;
+        table->line = table->header = line;
+        for (size_t attempt = 0; try_separator(table, attempt); attempt++, table->line = line) {
+            int known = split(table) ? name_columns(table) : 0;
+            if (known > most || (known == most && most > 1 && line.number > best.header.number)) {
+                most = known;
+                best = *table;
+            }
+        }
+    }
+    *table = best;
+    struct line next = table->line;
+    if (*table->separator == ' ' && line_next(&next) && is_ruler(&next)) {
+        table->ruler = next;
+        *table->separator = '\0';
+    }
+    return most > 1;
+}
+
+/* The separator is the one that splits most of the early lines into enough cells. */
+static bool take_columns(struct table *table, const char *given)
+{
+    struct line top = table->line;
+    table->line = (struct line){"", given, given + strlen(given)};
+    *table->separator = strchr(given, ',') ? ',' : '|';
+    split(table);
+    int known = name_columns(table), most = -1;
+    char best[sizeof table->separator];
+    table->elastic = -1;
+    table->line = top;
+    line_next(&table->line);
+    for (size_t attempt = 0; table->line.start && try_separator(table, attempt); attempt++) {
+        struct line first = table->line;
+        int fitting = 0;
+        for (table->line = top; table->line.number < HEADER_WITHIN_LINES && line_next(&table->line);)
+            fitting += split(table) && (int)table->cells->len >= table->width;
+        if (fitting > most)
+            memcpy(best, table->separator, sizeof best);
+        most = MAX(most, fitting);
+        table->line = first;
+    }
+    if (most >= 0)
+        memcpy(table->separator, best, sizeof best);
+    table->line = top;
+    return known > 1;
+}
+
+bool table_open(struct table *table, const struct text *text, const char *const *names, const char *given)
+{
+    *table =
+        (struct table){text, {text->bytes}, .names = names, .row = g_string_new(NULL), g_ptr_array_new()};
+    memset(table->at, -1, sizeof table->at);
+    return given ? take_columns(table, given) : find_header(table);
+}
+
+void table_close(struct table *table)
+{
+    g_string_free(table->row, true);
+    g_ptr_array_unref(table->cells);
+}
+
+static bool repeats_header(const struct table *table)
+{
+    for (int column = 0; table->names[column]; column++) {
+        if (table_has(table, column) && !is_called(table_cell(table, column), table->names[column]))
+            return false;
+    }
+    return true;
+}
+
+/* Nothing was quoted, so a row with too many cells has separators in its free text. */
+static void join_surplus(struct table *table)
+{
+    int surplus = (int)table->cells->len - table->width;
+    if (surplus <= 0 || table->elastic < 0 || table->quoted || !*table->separator)
+        return;
+    for (int i = 1; i <= surplus; i++)
+        ((char *)table->cells->pdata[table->elastic + i])[-1] = *table->separator;
+    g_ptr_array_remove_range(table->cells, table->elastic + 1, surplus);
+}
+
+bool table_next(struct table *table)
+{
+    while (line_next(&table->line)) {
+        if (is_ruler(&table->line) || strncmp(table->line.start, "```", 3) == 0 || !split(table))
+            continue;
+        join_surplus(table);
+        if (!repeats_header(table))
+            return true;
+    }
+    return false;
+}
+
+const char *table_cell(const struct table *table, int column)
+{
+    return (unsigned)table->at[column] < table->cells->len ? table->cells->pdata[table->at[column]] : "";
+}
+
+/* Unknown if no date shows it, or if they disagree. */
+static enum date_order find_order(const struct table *table)
+{
+    AUTO_TABLE all = *table;
+    all.row = g_string_new(NULL);
+    all.cells = g_ptr_array_new();
+    all.line = (struct line){table->header.number ? table->header.rest : table->text->bytes};
+    unsigned shown = 0;
+    while (table_next(&all)) {
+        for (int column = 0; all.names[column]; column++) {
+            struct date date;
+            if (all.at[column] != all.elastic && date_parse(table_cell(&all, column), ORDER_UNKNOWN, &date))
+                shown |= date.shows;
+        }
+    }
+    return shown == ORDER_DAY_FIRST || shown == ORDER_MONTH_FIRST ? shown : ORDER_UNKNOWN;
+}
+
+bool table_date(struct table *table, int column, struct date *date)
+{
+    if (!date_parse(table_cell(table, column), table->order, date))
+        return false;
+    if (!date->ambiguous || table->ordered)
+        return true;
+    table->ordered = true;
+    table->order = find_order(table);
+    return date_parse(table_cell(table, column), table->order, date);
+}

@@ -1,0 +1,94 @@
+#include "shell/replay/text.h"
+
+#include "pe/units.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { PIECE_BYTES = 1 << 18 };
+
+static bool check_piece(const struct text *text, size_t count, size_t *line_start, GError **error)
+{
+    const char *piece = text->bytes + text->length;
+    if (!text->length && count >= 2 && (!memcmp(piece, "\xff\xfe", 2) || !memcmp(piece, "\xfe\xff", 2)))
+        return fail(error, "%s is UTF-16; save it as UTF-8", text->path);
+    if (memchr(piece, '\0', count))
+        return fail(error, "%s is not text, as it holds a NUL byte; a log is plain text or gzipped",
+                    text->path);
+    const char *end = memrchr(piece, '\n', count) ?: memrchr(piece, '\r', count);
+    *line_start = end ? (size_t)(end - text->bytes) : *line_start;
+    if (text->length + count > MOST_LOG_BYTES)
+        return fail(error, "%s holds more than %s of text, which is the limit; replay a part of it",
+                    text->path, size_text(MOST_LOG_BYTES).text);
+    bool is_json = text->bytes[strspn(text->bytes, "\xef\xbb\xbf \t\r\n")] == '{';
+    return text->length + count - *line_start <= MOST_LINE_BYTES || is_json ||
+           fail(error, "%s has a line of more than %s, so it is not a log", text->path,
+                size_text(MOST_LINE_BYTES).text);
+}
+
+static bool read_all(struct text *text, gzFile file, GError **error)
+{
+    size_t capacity = 0, line_start = 0;
+    for (int count;; text->length += count) {
+        if (text->length + PIECE_BYTES >= capacity)
+            text->bytes =
+                g_realloc(text->bytes, capacity = MIN(2 * capacity, MOST_LOG_BYTES) + PIECE_BYTES + 1);
+        count = gzread(file, text->bytes + text->length, PIECE_BYTES);
+        text->bytes[text->length + MAX(count, 0)] = '\0';
+        if (count <= 0)
+            break;
+        if (!check_piece(text, count, &line_start, error))
+            return false;
+    }
+    int cause = errno, status;
+    gzerror(file, &status);
+    if (status == Z_ERRNO)
+        return fail(error, "cannot read %s: %s", text->path, g_strerror(cause));
+    return status == Z_OK || fail(error, "%s is cut short or damaged, so none of it is used", text->path);
+}
+
+bool text_read(struct text *text, const char *path, GError **error)
+{
+    bool piped = g_str_equal(path, "-");
+    *text = (struct text){piped ? "standard input" : path};
+    gzFile file = piped ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
+    if (!file)
+        return fail(error, "cannot read %s: %s", text->path, g_strerror(errno));
+    gzbuffer(file, PIECE_BYTES / 4);
+    bool whole = read_all(text, file, error);
+    gzclose(file);
+    if (!whole)
+        text_clear(text);
+    else if (strncmp(text->bytes, "\xef\xbb\xbf", 3) == 0)
+        memmove(text->bytes, text->bytes + 3, (text->length -= 3) + 1);
+    return whole;
+}
+
+void text_clear(struct text *text)
+{
+    g_clear_pointer(&text->bytes, g_free);
+}
+
+bool line_next(struct line *line)
+{
+    if (!*line->rest)
+        return false;
+    line->start = line->rest;
+    line->end = line->start + strcspn(line->start, "\r\n");
+    line->rest = line->end + (*line->end != '\0') + (line->end[0] == '\r' && line->end[1] == '\n');
+    line->number++;
+    return true;
+}
+
+char *text_excerpt(const char *start, const char *end)
+{
+    enum { MOST_BYTES = 60 };
+    char *excerpt = g_utf8_make_valid(start, MIN(end - start, MOST_BYTES));
+    for (char *at = excerpt; *at; at = g_utf8_next_char(at)) {
+        if (g_unichar_iscntrl(g_utf8_get_char(at)))
+            memset(at, ' ', g_utf8_next_char(at) - at);
+    }
+    return g_strstrip(excerpt);
+}
