@@ -1,5 +1,9 @@
 #include "ipc/world.h"
 
+#include "ipc/profile.h"
+
+enum { CALL_STACK_BYTES = 32 * 1024 }; /* enough for any call into the emulator */
+
 static struct clock *clock_of(const struct world *world)
 {
     return world->transport->network->clock;
@@ -29,6 +33,7 @@ void world_init(struct world *world, struct transport *transport, const struct p
 void world_destroy(struct world *world)
 {
     for (int32_t i = 0; i < world->size; i++) {
+        profile_close(&world->ranks[i]);
         task_destroy(&world->ranks[i].task);
         endpoint_close(&world->ranks[i].endpoint);
     }
@@ -40,6 +45,7 @@ void world_destroy(struct world *world)
     clock_cancel(clock_of(world), &world->failure);
     for (int32_t i = 0; i < world->size; i++) {
         rank_memory_give(&world->ranks[i], world->ranks[i].memory_bytes);
+        heap_destroy(&world->ranks[i].heap);
         image_unload(&world->ranks[i].image);
     }
     g_free(world->failure_why);
@@ -76,6 +82,19 @@ void world_fail(struct world *world, int status, const char *format, ...)
     fail_soon(world);
 }
 
+static void overran(struct task *task)
+{
+    profile_enter(OWNER(task, struct rank, task), NULL, false);
+}
+
+void rank_watch(struct rank *rank, const char *call, bool system)
+{
+    if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)rank->image.stack < CALL_STACK_BYTES)
+        crash_now(SIGSEGV, CRASH_STACK_OVERFLOW);
+    if (rank->world->profile)
+        profile_enter(rank, call, system);
+}
+
 void rank_start(struct rank *rank, struct pe *pe, int nice)
 {
     struct world *world = rank->world;
@@ -83,6 +102,12 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
     rank->task.blocks_left = rank->image.abi->blocks_left;
     rank->task.fiber.stack = rank->image.stack;
     rank->task.fiber.stack_bytes = rank->image.stack_bytes;
+    rank->task.fiber.own_arithmetic = rank->image.program->uses_fenv;
+    rank->task.image = &rank->image;
+    rank->task.overran = world->profile ? overran : NULL;
+    rank->stack_watch = world->profile ? UINTPTR_MAX : (uintptr_t)rank->image.stack + CALL_STACK_BYTES;
+    rank->seen_ns = pe->clock->now;
+    heap_init(&rank->heap, rank->image.heap, rank->image.heap_bytes);
     world->living++;
     world_hold(world);
     task_start(&rank->task, pe, world->params, nice);
@@ -90,6 +115,7 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
 
 void rank_ended(struct rank *rank)
 {
+    profile_close(rank);
     rank->world->living--;
     world_release(rank->world);
 }
@@ -99,6 +125,7 @@ bool rank_memory_take(struct rank *rank, int64_t bytes)
     if (!pe_memory_take(rank->endpoint.pe, bytes))
         return false;
     rank->memory_bytes += bytes;
+    rank->peak_memory_bytes = MAX(rank->peak_memory_bytes, rank->memory_bytes);
     return true;
 }
 
@@ -107,6 +134,53 @@ void rank_memory_give(struct rank *rank, int64_t bytes)
     rank->memory_bytes -= bytes;
     if (bytes)
         pe_memory_give(rank->endpoint.pe, bytes);
+}
+
+void rank_move(struct rank *rank, struct pe *pe)
+{
+    g_assert(rank->task.paused);
+    pe_memory_give(rank->endpoint.pe, rank->memory_bytes);
+    pe->memory_used_bytes += rank->memory_bytes;
+    rank->endpoint.pe = rank->task.pe = pe;
+}
+
+void *rank_alloc(struct rank *rank, size_t bytes, size_t alignment)
+{
+    void *pointer = heap_alloc(&rank->heap, bytes, alignment);
+    if (!pointer || rank_memory_take(rank, (int64_t)heap_size(&rank->heap, pointer)))
+        return pointer;
+    heap_free(&rank->heap, pointer);
+    return NULL;
+}
+
+bool rank_free(struct rank *rank, void *pointer)
+{
+    size_t bytes = heap_size(&rank->heap, pointer);
+    if (!bytes)
+        return false;
+    heap_free(&rank->heap, pointer);
+    rank_memory_give(rank, (int64_t)bytes);
+    return true;
+}
+
+bool rank_resize(struct rank *rank, void *pointer, size_t bytes)
+{
+    size_t old_bytes = heap_size(&rank->heap, pointer);
+    if (!heap_resize(&rank->heap, pointer, bytes))
+        return false;
+    int64_t growth = (int64_t)heap_size(&rank->heap, pointer) - (int64_t)old_bytes;
+    if (growth <= 0) {
+        rank_memory_give(rank, -growth);
+        return true;
+    }
+    if (rank_memory_take(rank, growth))
+        return true;
+    /* What is too small to cut off again stays with the block. */
+    heap_resize(&rank->heap, pointer, old_bytes);
+    growth = (int64_t)(heap_size(&rank->heap, pointer) - old_bytes);
+    rank->memory_bytes += growth;
+    rank->endpoint.pe->memory_used_bytes += growth;
+    return false;
 }
 
 void rank_block(struct rank *rank, const struct wait *wait)
@@ -125,14 +199,31 @@ void rank_wake(struct rank *rank)
     task_wake(&rank->task);
 }
 
+G_NORETURN static void await_end(struct rank *rank)
+{
+    fiber_swap_library_calls(NULL);
+    for (;;) {
+        rank->task.interrupt = NULL;
+        task_block(&rank->task);
+    }
+}
+
+void rank_exit_all(struct rank *rank, int status)
+{
+    rank->world->flush(rank);
+    world_fail(rank->world, status & 0xff, "%s", "");
+    await_end(rank);
+}
+
 void rank_fail(struct rank *rank, int status, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *why = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    if (!rank->world->failure_why)
+        rank->world->culprit = rank;
     world_fail(rank->world, status, "rank %d, in %s: %s", rank->number, rank->call, why);
     g_free(why);
-    for (;;)
-        task_block(&rank->task);
+    await_end(rank);
 }

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "ipc/transport.h"
-#include "pe/loader/image.h"
+#include "pe/crash.h"
+#include "pe/heap.h"
 #include "pe/task.h"
 
 /* What a blocked rank waits for. It lives on that rank's stack. */
@@ -26,14 +27,21 @@ struct rank {
     int32_t number;
     const char *call; /* its latest call into the emulator */
     void *call_site;
+    uintptr_t stack_watch;   /* a call from below this address takes rank_enter's slow path */
     const struct wait *wait; /* NULL unless blocked */
     int64_t memory_bytes;    /* taken from its PE */
+    int64_t peak_memory_bytes;
 
     /* Each library's state, made at its first call. */
     struct mpi_rank *mpi;
     struct shmem_rank *shmem;
     struct process *process;
     struct image image;
+    struct heap heap;
+
+    /* The profile's. */
+    struct call_account *account; /* of the call that it may still be in */
+    time_ns seen_ns, seen_computed_ns;
 };
 
 struct world {
@@ -46,13 +54,17 @@ struct world {
 
     struct mpi_world *mpi;
     struct shmem_world *shmem;
+    struct trees *trees;
+    struct profile *profile; /* set before the ranks start, to have their time accounted */
 
     /* The kernel's to set. `failed` is called from an event of its own, so it may destroy the world;
-     * `why` is NULL for a deadlock. */
+     * `why` is NULL for a deadlock, and "" after rank_exit_all. */
     void (*failed)(struct world *world, int status, const char *why);
+    void (*flush)(struct rank *rank); /* the running rank's streams */
     struct event failure;
     int failure_status;
     char *failure_why;
+    const struct rank *culprit; /* whose call failed, or NULL */
 };
 
 /* Ranks are zeroed but for `world` and `number`. */
@@ -81,6 +93,17 @@ G_GNUC_PRINTF(3, 4) void world_fail(struct world *world, int status, const char 
 bool rank_memory_take(struct rank *rank, int64_t bytes);
 void rank_memory_give(struct rank *rank, int64_t bytes);
 
+/* Moves a paused rank, with its endpoint and its memory, which the new PE takes even if it has too little. */
+void rank_move(struct rank *rank, struct pe *pe);
+
+/* Memory from the rank's own heap, which the program may free; NULL beyond its PE's memory. `alignment` is a
+ * power of two. rank_free returns false, and does nothing, unless it is given a sound block. */
+void *rank_alloc(struct rank *rank, size_t bytes, size_t alignment);
+bool rank_free(struct rank *rank, void *pointer);
+
+/* Changes the size of a sound block where it is, or fails and changes nothing. */
+bool rank_resize(struct rank *rank, void *pointer, size_t bytes);
+
 /* Does nothing unless it is blocked. */
 void rank_wake(struct rank *rank);
 
@@ -94,12 +117,22 @@ static inline struct rank *current_rank(void)
 /* Opens every call that a program makes: notes its name and place, and evaluates to the caller. */
 #define RANK_CALL() rank_enter(__func__, __builtin_return_address(0))
 
-static inline struct rank *rank_enter(const char *call, void *site)
+/* A stack that is nearly full ends the rank here, not halfway through a change to the machine. */
+void rank_watch(struct rank *rank, const char *call, bool system);
+
+static inline struct rank *rank_enter_as(const char *call, void *site, bool system)
 {
     struct rank *rank = current_rank();
+    if (G_UNLIKELY((uintptr_t)__builtin_frame_address(0) < rank->stack_watch))
+        rank_watch(rank, call, system);
     rank->call = call;
     rank->call_site = site;
     return rank;
+}
+
+static inline struct rank *rank_enter(const char *call, void *site)
+{
+    return rank_enter_as(call, site, false);
 }
 
 /* Until rank_wake. Callers loop on their own condition. */
@@ -107,3 +140,6 @@ void rank_block(struct rank *rank, const struct wait *wait);
 
 /* world_fail, with the rank and its call named before the text. */
 G_NORETURN G_GNUC_PRINTF(3, 4) void rank_fail(struct rank *rank, int status, const char *format, ...);
+
+/* Flushes this rank's streams and ends every rank: the application has exited, with that status. */
+G_NORETURN void rank_exit_all(struct rank *rank, int status);

@@ -1,33 +1,23 @@
 #include "kernel/program_app.h"
 
+#include "ipc/profile.h"
+#include "ipc/trees.h"
+#include "kernel/diagnosis.h"
 #include "kernel/libc/process.h"
 
-#include <string.h>
-
 PARAM(stack, "pe.stack", PARAM_SIZE, "8M", "The stack of each rank", .least = 128 << 10, .most = 1 << 30);
-
-static char *describe_deadlock(const struct world *world)
-{
-    enum { MOST_LISTED = 8 };
-    GString *text = g_string_new("every rank that is left waits for another");
-    for (int32_t i = 0, listed = 0; i < world->size && listed < MOST_LISTED; i++) {
-        const struct rank *rank = &world->ranks[i];
-        if (!rank->wait)
-            continue;
-        listed++;
-        g_string_append_printf(text, "\n  rank %d in %s, ", i, rank->call);
-        rank->wait->describe(rank->wait, text);
-    }
-    return g_string_free(text, false);
-}
+PARAM(local_call, "pe.local_call", PARAM_DURATION, "200ns",
+      "The cost of reading a clock or printing to the terminal; an estimate", .least = 1, .most = SECOND);
 
 static void failed(struct world *world, int status, const char *why)
 {
     struct app *app = &OWNER(world, struct program_app, world)->app;
-    if (why)
-        app_end(app, APP_CRASHED, status, g_strdup(why));
+    if (why && !*why)
+        app_end(app, APP_EXITED, status, NULL);
+    else if (why)
+        app_end(app, APP_CRASHED, status, diagnose_failure(world, why));
     else
-        app_end(app, APP_DEADLOCK, STATUS_DEADLOCK, describe_deadlock(world));
+        app_end(app, APP_DEADLOCK, STATUS_DEADLOCK, diagnose_deadlock(world));
 }
 
 static void task_ended(struct task *task)
@@ -35,13 +25,25 @@ static void task_ended(struct task *task)
     struct rank *rank = OWNER(task, struct rank, task);
     struct app *app = &program_app_of(rank)->app;
     if (task->signal) {
-        world_fail(rank->world, 128 + task->signal, "rank %d on %s: %s", rank->number,
-                   node_name(app->machine, rank_node(rank)).text, strsignal(task->signal));
+        g_autofree char *why = rank->world->failure_why ? NULL : diagnose_crash(rank);
+        if (why)
+            world_fail(rank->world, 128 + task->signal, "%s", why);
         return;
     }
     app->exit_status = app->exit_status ? app->exit_status : rank->process->exit_status;
     rank_ended(rank);
     app_task_exited(app, rank_node(rank));
+}
+
+/* Twice the largest PE's memory, to allow for holes and for migration. Addresses cost nothing, until all the
+ * ranks together ask for more than the host has. */
+static size_t heap_room(const struct app *app)
+{
+    const int64_t all_ranks = INT64_C(32) << 40;
+    const struct params *params = app->machine->params;
+    int64_t memory_bytes =
+        MAX(params_integer(params, "pe.memory"), params_integer(params, "pe.large_memory"));
+    return (size_t)MIN(memory_bytes, all_ranks / 2 / app->size) * 2;
 }
 
 static void start(struct app *app)
@@ -50,31 +52,92 @@ static void start(struct app *app)
     struct machine *machine = app->machine;
     world_init(&own->world, machine->transport, machine->params, app->size);
     own->world.failed = failed;
-    size_t stack_bytes = params_integer(machine->params, "pe.stack");
+    own->world.flush = process_flush;
+    own->local_call_ns = params_integer(machine->params, "pe.local_call");
+    g_clear_pointer(&own->profile, profile_free);
+    if (own->profiled || machine->clock->tracer)
+        own->world.profile = own->profile = profile_new();
+    size_t stack_bytes = params_integer(machine->params, "pe.stack"), heap_bytes = heap_room(app);
     struct rank *rank = own->world.ranks;
     RANGES_EACH (&app->place, pe) {
         g_autoptr(GError) error = NULL;
-        if (!image_load(&rank->image, own->program, stack_bytes, 0, &error)) {
+        if (!image_load(&rank->image, own->program, stack_bytes, heap_bytes, &error)) {
             world_fail(&own->world, 1, "%s", error->message);
+            for (struct rank *started = own->world.ranks; started < rank; started++)
+                task_destroy(&started->task);
             return;
         }
         rank->task.main = process_main;
         rank->task.ended = task_ended;
         rank_start(rank++, machine->map[pe]->pe, app->nice);
     }
+    trees_open(&own->world);
+}
+
+static struct world *world_of(const struct app *app)
+{
+    return &OWNER(app, struct program_app, app)->world;
 }
 
 static void stop(struct app *app)
 {
-    world_destroy(&OWNER(app, struct program_app, app)->world);
+    for (int32_t i = 0; i < app->size; i++)
+        process_destroy(&world_of(app)->ranks[i]);
+    world_destroy(world_of(app));
 }
 
 static void destroy(struct app *app)
 {
-    g_free(OWNER(app, struct program_app, app));
+    struct program_app *own = OWNER(app, struct program_app, app);
+    g_clear_pointer(&own->profile, profile_free);
+    g_free(own);
 }
 
-static const struct body body = {start, stop, destroy};
+static void pause_ranks(struct app *app)
+{
+    for (int32_t i = 0; i < app->size; i++)
+        task_pause(&world_of(app)->ranks[i].task);
+}
+
+static void resume_ranks(struct app *app)
+{
+    for (int32_t i = 0; i < app->size; i++) {
+        struct task *task = &world_of(app)->ranks[i].task;
+        if (task->pe)
+            task_continue(task, task->pe);
+    }
+}
+
+static void move_ranks(struct app *app)
+{
+    struct world *world = world_of(app);
+    if (!world->ranks[app->size - 1].task.pe)
+        return; /* the launch failed, which is about to be reported */
+    struct rank *rank = world->ranks;
+    RANGES_EACH (&app->place, pe)
+        rank_move(rank++, app->machine->map[pe]->pe);
+    trees_open(world);
+}
+
+static int64_t task_bytes(const struct app *app)
+{
+    int64_t most = 0;
+    for (int32_t i = 0; i < app->size; i++) {
+        const struct rank *rank = &world_of(app)->ranks[i];
+        if (rank->task.pe)
+            most = MAX(most, MIN(rank->memory_bytes + (int64_t)rank->image.program->image_bytes,
+                                 rank->task.pe->memory_bytes));
+    }
+    return most;
+}
+
+static const struct body body = {.start = start,
+                                 .stop = stop,
+                                 .destroy = destroy,
+                                 .pause = pause_ranks,
+                                 .resume = resume_ranks,
+                                 .move = move_ranks,
+                                 .task_bytes = task_bytes};
 
 struct program_app *program_app_new(const struct app *request, struct program *program,
                                     char *const *arguments, struct terminal *terminal)

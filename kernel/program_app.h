@@ -8,7 +8,11 @@
 struct terminal {
     /* `stream` is 1 or 2. */
     void (*write)(struct terminal *terminal, int stream, const char *text, size_t bytes);
+    /* At most a line of standard input; 0 at its end. NULL where the program may not have it. */
+    size_t (*read)(struct terminal *terminal, char *text, size_t bytes);
     void (*close)(struct terminal *terminal);
+    bool exclusive; /* no other text will follow the program's */
+    bool prompts;   /* someone types the input, and must first see an unfinished line */
 };
 
 struct program_app {
@@ -16,8 +20,11 @@ struct program_app {
     struct program *program; /* NULL once the application has ended for good */
     char **arguments;
     struct terminal *terminal;
-    bool strace;
-    struct world world; /* while it runs */
+    bool strace, profiled;
+    unsigned refusals_told;
+    time_ns local_call_ns;
+    struct profile *profile; /* of its latest run, if it is profiled or traced */
+    struct world world;      /* while it runs */
 };
 
 /* Takes the program and the terminal. Submit it next. */

@@ -3,6 +3,22 @@
 
 #include "pe/base.h"
 
+enum { CRASH_FRAMES = 8 };
+
+#define CRASH_STACK_OVERFLOW "stack overflow (pe.stack sets the size)"
+
+struct crash {
+    const char *cause;   /* or NULL, where the signal says it all */
+    const char *address; /* that could not be reached */
+    bool has_address;
+    bool in_library; /* rather than in the program's own code */
+    int frame_count;
+    size_t frames[CRASH_FRAMES]; /* places in the program, innermost first, as offsets in its image */
+};
+
+/* Ends the running task as if by that signal, and records where it was. `cause` is a constant, or NULL. */
+G_NORETURN void crash_now(int signal, const char *cause);
+
 /* May be called any number of times. */
 void crash_handlers_install(void);
 

@@ -4,6 +4,7 @@
 #include "pe/fiber.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <ucontext.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -61,11 +62,31 @@ SWITCHES_STACK void fiber_enter(struct fiber *fiber)
 SWITCHES_STACK void fiber_leave(struct fiber *fiber)
 {
     fiber->saved_errno = errno;
+    if (G_UNLIKELY(fiber->own_arithmetic)) {
+        fegetenv(&fiber->arithmetic);
+        fesetenv(FE_DFL_ENV);
+    }
     if (__builtin_setjmp(fiber->resume) == 0) {
         __sanitizer_start_switch_fiber(NULL, host_stack, host_stack_bytes);
         jump(host_resume);
     }
     __sanitizer_finish_switch_fiber(NULL, &host_stack, &host_stack_bytes);
+    if (G_UNLIKELY(fiber->own_arithmetic))
+        fesetenv(&fiber->arithmetic);
+}
+
+void cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*routine)(void *),
+                  void *argument) __asm__("_pthread_cleanup_push");
+void cleanup_pop(struct _pthread_cleanup_buffer *buffer, int execute) __asm__("_pthread_cleanup_pop");
+
+void *fiber_swap_library_calls(void *list)
+{
+    struct _pthread_cleanup_buffer buffer;
+    cleanup_push(&buffer, NULL, NULL);
+    void *old = buffer.__prev;
+    buffer.__prev = list;
+    cleanup_pop(&buffer, false);
+    return old;
 }
 
 void fiber_abandon(struct fiber *fiber)

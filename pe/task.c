@@ -7,6 +7,10 @@
 PARAM(mhz, "pe.mhz", PARAM_INTEGER, "450", "The CPU's clock, in MHz", .least = 1, .most = 100000);
 PARAM(block_cycles, "pe.cycles_per_block", PARAM_NUMBER, "6",
       "Cycles charged for each basic block that a program runs; an estimate", .most = 10000);
+PARAM(byte_cycles, "pe.cycles_per_byte", PARAM_NUMBER, "1",
+      "Cycles charged for each byte of a large memcpy, memset or memcmp; an estimate", .most = 100);
+PARAM(maths_cycles, "pe.cycles_per_maths_call", PARAM_NUMBER, "80",
+      "Cycles charged for sin, exp, pow and the like; an estimate", .most = 10000);
 PARAM(slice, "pe.slice", PARAM_DURATION, "1ms", "How far a computing rank may run ahead of the clock",
       .least = 100, .most = SECOND);
 
@@ -15,8 +19,10 @@ struct task *current_task;
 static void count_blocks(struct task *task)
 {
     int64_t ps = (task->blocks_given - *task->blocks_left) * task->block_ps + task->carried_ps;
+    task->counted |= task->blocks_given != *task->blocks_left;
     task->blocks_given = *task->blocks_left;
     task->owed_ns += ps / 1000;
+    task->computed_ns += ps / 1000;
     task->carried_ps = ps % 1000;
 }
 
@@ -43,6 +49,7 @@ static void resume(struct burst *burst)
     current_task = NULL;
     count_blocks(task);
     task->burst.left_ns = MIN(task->owed_ns, TIME_LIMIT);
+    task->paid_ns += task->burst.left_ns;
     take_cpu(task);
 }
 
@@ -67,6 +74,8 @@ void task_start(struct task *task, struct pe *pe, const struct params *params, i
 {
     crash_handlers_install();
     double cycle_ps = 1e6 / (double)params_integer(params, "pe.mhz");
+    task->byte_ps = llround(params_number(params, "pe.cycles_per_byte") * cycle_ps);
+    task->maths_ps = llround(params_number(params, "pe.cycles_per_maths_call") * cycle_ps);
     task->block_ps = MAX(1, llround(params_number(params, "pe.cycles_per_block") * cycle_ps));
     task_set_slice(task, params_integer(params, "pe.slice"));
     task->pe = pe;
@@ -81,6 +90,7 @@ void task_destroy(struct task *task)
     g_assert(task != current_task);
     burst_stop(&task->burst);
     fiber_abandon(&task->fiber);
+    g_clear_pointer(&task->crash, g_free);
     task->state = TASK_ENDED;
 }
 
@@ -118,6 +128,37 @@ static void yield(struct task *task, enum task_state state)
 {
     task->state = state;
     fiber_leave(&task->fiber);
+    if (G_UNLIKELY(task->interrupt)) {
+        void (*interrupt)(struct task * task) = task->interrupt;
+        task->interrupt = NULL;
+        interrupt(task);
+    }
+}
+
+static void overrun(struct task *task)
+{
+    if (task->overran)
+        task->overran(task);
+    if (task->slice_ns < task->slice_most_ns)
+        task_set_slice(task, MIN(task->slice_most_ns, task->slice_ns + task->slice_ns / 32));
+    yield(task, TASK_READY);
+}
+
+void task_compute(struct task *task, time_ns cost_ns)
+{
+    count_blocks(task);
+    task->owed_ns += cost_ns;
+    task->computed_ns += cost_ns;
+    if (task->owed_ns > task->slice_ns)
+        overrun(task);
+}
+
+void task_compute_ps(struct task *task, int64_t cost_ps)
+{
+    if (!task->counted && task->blocks_given == *task->blocks_left)
+        return;
+    task->carried_ps += cost_ps;
+    task_compute(task, 0);
 }
 
 void task_sync(struct task *task)
@@ -149,5 +190,15 @@ void task_end(struct task *task, int signal)
 EXPORT void t3e_slice_end(void);
 void t3e_slice_end(void)
 {
-    yield(current_task, TASK_READY);
+    /* A callback, such as a reduction's operator, may run outside any task. */
+    if (current_task)
+        overrun(current_task);
+}
+
+/* The hook in a shared library that t3ecc linked. A program has its own. */
+EXPORT void count_shared_block(void) __asm__("__wrap___sanitizer_cov_trace_pc");
+void count_shared_block(void)
+{
+    if (current_task && --*current_task->blocks_left < 0)
+        overrun(current_task);
 }

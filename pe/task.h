@@ -7,6 +7,7 @@
 
 #include "pe/cpu.h"
 #include "pe/fiber.h"
+#include "pe/loader/image.h"
 
 enum task_state { TASK_NEW, TASK_READY, TASK_RUNNING, TASK_BLOCKED, TASK_ENDING, TASK_ENDED };
 
@@ -14,15 +15,24 @@ struct task {
     struct pe *pe;
     enum task_state state;
     bool paused;
-    int signal;      /* what ended it, or 0 */
-    time_ns owed_ns; /* while it runs */
+    bool counted;        /* its program counts blocks, so it was not built with --no-count */
+    int signal;          /* what ended it, or 0 */
+    time_ns owed_ns;     /* while it runs */
+    time_ns paid_ns;     /* all that it owed before that */
+    time_ns computed_ns; /* the part of all that it has owed which was the program's own */
 
     int64_t *blocks_left; /* the program counts this down, and calls t3e_slice_end below zero */
     int64_t blocks_given, block_ps, carried_ps, slice_blocks;
+    int64_t byte_ps, maths_ps; /* what library functions cost */
     time_ns slice_ns;
+    time_ns slice_most_ns; /* a slice shorter than this grows by 1/32 each time that it is used up */
 
-    void (*main)(struct task *task);  /* on the fiber */
-    void (*ended)(struct task *task); /* in a turn of the PE, once it has paid what it owed; may free it */
+    void (*main)(struct task *task);    /* on the fiber */
+    void (*ended)(struct task *task);   /* in a turn of the PE, once it has paid what it owed; may free it */
+    void (*overran)(struct task *task); /* or NULL: on the fiber, before it yields in mid-computation */
+    void (*interrupt)(struct task *task); /* set it to have it called once, on the fiber, when that resumes */
+    const struct image *image;            /* or NULL */
+    struct crash *crash;                  /* where a signal ended it, if that is known */
     struct burst burst;
     struct fiber fiber;
 };
@@ -53,6 +63,12 @@ static inline void task_charge(struct task *task, time_ns cost_ns)
 {
     task->owed_ns += cost_ns;
 }
+
+/* Charges time to the program's own computing, and yields if that ends its slice. */
+void task_compute(struct task *task, time_ns cost_ns);
+
+/* The same for the work of a library function, which is free to a program that does not count. */
+void task_compute_ps(struct task *task, int64_t cost_ps);
 
 /* Yields until the clock has caught up with it. */
 void task_sync(struct task *task);

@@ -4,6 +4,8 @@
 #include "shell/output.h"
 #include "shell/progress.h"
 
+#include <unistd.h>
+
 struct host_terminal {
     struct terminal terminal;
     struct session *session;
@@ -28,6 +30,19 @@ static void write_text(struct terminal *terminal, int stream, const char *text, 
     }
 }
 
+/* Whole lines, so that how a pipe happens to be filled changes nothing. */
+static size_t read_text(G_GNUC_UNUSED struct terminal *terminal, char *text, size_t bytes)
+{
+    size_t count = 0;
+    progress_clear();
+    if (isatty(STDIN_FILENO))
+        fflush(stdout);
+    clearerr(stdin);
+    for (int character = 0; count < bytes && character != '\n' && (character = getc(stdin)) != EOF;)
+        text[count++] = (char)character;
+    return count;
+}
+
 static void close_terminal(struct terminal *terminal)
 {
     g_autofree struct host_terminal *host = OWNER(terminal, struct host_terminal, terminal);
@@ -38,9 +53,13 @@ static void close_terminal(struct terminal *terminal)
     }
 }
 
-struct terminal *terminal_open(struct session *session, const char *path, const char *input, GError **error)
+struct terminal *terminal_open(struct session *session, const char *path, const char *input, bool reads,
+                               GError **error)
 {
-    struct host_terminal host = {{write_text, close_terminal}, session, {0}};
+    struct host_terminal host = {
+        {write_text, reads ? read_text : NULL, close_terminal, path || session->quiet, isatty(STDIN_FILENO)},
+        session,
+        {0}};
     if (path && !outfile_open(&host.file, path, input, error))
         return NULL;
     return g_memdup2(&host, sizeof host);

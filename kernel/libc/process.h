@@ -1,33 +1,114 @@
-/* A rank as a process. The loader binds a program's call NAME to t3e_libc_NAME where the emulator has one. */
+/* A rank as a process. The loader binds a program's call NAME to t3e_libc_NAME where the emulator has one, so
+ * this folder replaces whatever in the host's C library keeps state, tells the time or reaches the kernel.
+ *
+ * Any of these functions may yield and never resume. So what it allocates is either in the rank's heap or
+ * reachable from its process. */
 #pragma once
 
 #include "kernel/program_app.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <sys/time.h>
 
 /* Declares and opens the definition of a rank's own version of a C library function. */
 #define LIBC(type, name, parameters)                                                                         \
     EXPORT type t3e_libc_##name parameters;                                                                  \
     type t3e_libc_##name parameters
 
-struct stream {
-    struct process *process;
-    int number;
-    FILE *file;
-    GString *line; /* not yet complete */
-};
+/* Another name for one that is defined above it. */
+#define LIBC_ALIAS(name, original)                                                                           \
+    EXPORT __typeof__(t3e_libc_##original) t3e_libc_##name __attribute__((alias("t3e_libc_" #original)))
 
+/* The body of a variadic function, which hands `arguments` to its twin that takes a va_list. */
+#define FORWARD_ARGUMENTS(last, call)                                                                        \
+    va_list arguments;                                                                                       \
+    va_start(arguments, last);                                                                               \
+    int result = call;                                                                                       \
+    va_end(arguments);                                                                                       \
+    return result
+
+/* RANK_CALL for a system call. */
+#define SYSTEM_CALL(name) rank_enter_as(name, __builtin_return_address(0), true)
+
+/* Defines a system call from an expression that gives its result or -errno, in which `rank` is the caller. */
+#define LIBC_SYSTEM(type, name, parameters, result)                                                          \
+    LIBC(type, name, parameters)                                                                             \
+    {                                                                                                        \
+        struct rank *rank = SYSTEM_CALL(#name);                                                              \
+        return (type)posix_result(result);                                                                   \
+    }
+
+/* The calendar reads 1999-01-01 00:00:00 UTC at virtual time 0. */
+#define CALENDAR_EPOCH_S INT64_C(915148800)
+
+enum { STANDARD_STREAMS = 3 };
+
+/* Parts that are pointers are made at their first use. */
 struct process {
     struct rank *rank;
-    struct cleanup cleanup;
-    char **arguments;
+    char **arguments;       /* one block, with the first environment and all their text */
+    char **own_environment; /* in the rank's heap, once the program has changed its environment */
     int exit_status;
-    struct stream streams[2];
-    GQueue lines; /* written, at a time that the clock has yet to reach */
+    bool destructed;
+    GArray *exit_handlers, *quick_exit_handlers;
+
+    GString *unfinished[STANDARD_STREAMS]; /* lines of output, by stream */
+    GQueue lines;                          /* written, at a time that the clock has yet to reach */
+    GArray *descriptors;
+    GQueue streams, memory_streams;
+    GPtrArray *folders;
+    unsigned temporaries;
+
+    struct event wake_up, alarm;
+    time_ns alarm_ns; /* when it rings, if it is scheduled */
+    struct signals *signals;
+    struct hidden_state *hidden;
+    struct option_scan *option_scan;
 };
+
+static inline struct process *current_process(void)
+{
+    return current_rank()->process;
+}
+
+/* Turns -errno into -1 and errno. */
+static inline ssize_t posix_result(ssize_t result)
+{
+    if (result >= 0)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+
+static inline struct timeval as_timeval(time_ns span)
+{
+    return (struct timeval){span / SECOND, span % SECOND / MICROSECOND};
+}
 
 /* The body of a rank's task. */
 void process_main(struct task *task);
 
-void streams_open(struct process *process);
-void streams_close(struct process *process);
+/* Shows its unfinished lines and frees it. Call it before the world is destroyed. */
+void process_destroy(struct rank *rank);
+
+void process_flush(struct rank *rank);
+pid_t process_id(const struct rank *rank);
+
+/* What the files of this folder call in one another, on the rank's fiber. */
+
+EXPORT G_NORETURN void t3e_libc_exit(int status);
+EXPORT void *t3e_libc_malloc(size_t bytes);
+EXPORT void *t3e_libc_realloc(void *pointer, size_t bytes);
+EXPORT void t3e_libc_free(void *pointer);
+EXPORT char *t3e_libc_strdup(const char *text);
+EXPORT char *t3e_libc_getenv(const char *name);
+
+/* For a call that the PE answers itself, such as a reading of the clock. Polling it moves time on. */
+void charge_local_call(struct rank *rank);
+
+/* Blocks until that time, which may be TIME_NEVER. False if a signal was handled before it. */
+bool sleep_until(struct rank *rank, time_ns when);
+
+/* How many signals the process has handled. */
+unsigned signals_handled(const struct process *process);

@@ -14,6 +14,19 @@ static size_t whole_pages(size_t bytes)
     return (bytes + page - 1) / page * page;
 }
 
+/* Images are asked for at the same addresses in every run, so that a program that prints or sorts pointers
+ * repeats itself. The host is free to put one elsewhere. */
+static const uintptr_t FIRST_ADDRESS = (uintptr_t)0x20 << 40, ADDRESS_ROOM = (uintptr_t)0x30 << 40;
+static uintptr_t next_offset;
+static int64_t images_mapped;
+
+static void *next_address(size_t bytes)
+{
+    uintptr_t offset = images_mapped && next_offset + bytes <= ADDRESS_ROOM ? next_offset : 0;
+    next_offset = offset + bytes;
+    return (void *)(FIRST_ADDRESS + offset);
+}
+
 static bool map_segment(const struct image *image, const ElfW(Phdr) * segment)
 {
     const struct program *program = image->program;
@@ -33,10 +46,11 @@ static bool map_image(struct image *image)
     const struct program *program = image->program;
     size_t program_bytes = whole_pages(program->image_bytes);
     image->mapping_bytes = GUARD_BYTES + image->stack_bytes + program_bytes + image->heap_bytes;
-    char *mapping = mmap(NULL, image->mapping_bytes, PROT_READ | PROT_WRITE,
+    char *mapping = mmap(next_address(image->mapping_bytes), image->mapping_bytes, PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
         return false;
+    images_mapped++;
     image->mapping = mapping;
     image->stack = mapping + GUARD_BYTES;
     image->base = image->stack + image->stack_bytes;
@@ -72,8 +86,10 @@ bool image_load(struct image *image, const struct program *program, size_t stack
 
 void image_unload(struct image *image)
 {
-    if (image->mapping)
+    if (image->mapping) {
         munmap(image->mapping, image->mapping_bytes);
+        images_mapped--;
+    }
     *image = (struct image){0};
 }
 

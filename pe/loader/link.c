@@ -45,10 +45,25 @@ static bool open_libraries(struct program *program, GError **error)
     return true;
 }
 
+/* Headers send some calls to another spelling, such as fopen64 or __isoc99_scanf, which on a 64-bit host
+ * takes the same arguments. */
+static void *find_own(const char *name)
+{
+    if (g_str_has_prefix(name, "__isoc99_") || g_str_has_prefix(name, "__isoc23_"))
+        name += strlen("__isoc99_");
+    else if (g_str_has_prefix(name, "__"))
+        name += strlen("__");
+    g_autoptr(GString) own_name = g_string_new("t3e_libc_");
+    g_string_append(own_name, name);
+    g_string_replace(own_name, "_unlocked", "", 1);
+    if (g_str_has_suffix(name, "64") && !g_str_has_suffix(name, "f64"))
+        g_string_truncate(own_name, own_name->len - 2);
+    return dlsym(RTLD_DEFAULT, own_name->str);
+}
+
 static void *find_call(const struct program *program, const char *name)
 {
-    g_autofree char *own_name = g_strconcat("t3e_libc_", name, NULL);
-    void *address = dlsym(RTLD_DEFAULT, own_name);
+    void *address = find_own(name);
     if (g_str_has_prefix(name, "PMPI_") || g_str_has_prefix(name, "pshmem_"))
         name++;
     for (unsigned i = 0; !address && i < program->libraries->len; i++)
@@ -56,8 +71,14 @@ static void *find_call(const struct program *program, const char *name)
     return address ? address : dlsym(RTLD_DEFAULT, name);
 }
 
-static bool bind_symbol(const struct program *program, const ElfW(Shdr) * table, size_t index,
-                        struct fixup *fixup, GError **error)
+static bool is_fenv_call(const char *name)
+{
+    return g_str_has_prefix(name, "fe") && (strstr(name, "except") || strstr(name, "round") ||
+                                            g_str_has_suffix(name, "env") || g_str_has_suffix(name, "mode"));
+}
+
+static bool bind_symbol(struct program *program, const ElfW(Shdr) * table, size_t index, struct fixup *fixup,
+                        GError **error)
 {
     if (!table || index >= table->sh_size / sizeof(ElfW(Sym)))
         return fail(error, "%s is damaged: compile it again", program->path);
@@ -70,6 +91,7 @@ static bool bind_symbol(const struct program *program, const ElfW(Shdr) * table,
     uintptr_t address = fixup->relative ? symbol->st_value : (uintptr_t)find_call(program, name);
     if (!address && ELF64_ST_BIND(symbol->st_info) != STB_WEAK)
         return fail(error, "%s calls %s, which this emulator lacks", program->path, name);
+    program->uses_fenv |= is_fenv_call(name);
     fixup->value += address;
     return true;
 }

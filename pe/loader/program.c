@@ -97,13 +97,13 @@ static bool find_tables(struct program *program)
     return true;
 }
 
-static const ElfW(Shdr) * find_abi(const struct program *program)
+const ElfW(Shdr) * program_section_named(const struct program *program, const char *name)
 {
     const ElfW(Ehdr) *header = (const void *)program->file;
     for (int i = 0; i < program->section_count; i++) {
         const ElfW(Shdr) *section = &program->sections[i];
-        if (section->sh_type == SHT_PROGBITS && section->sh_size >= sizeof(int64_t) &&
-            g_str_equal(program_string(program, header->e_shstrndx, section->sh_name), PROGRAM_ABI_SECTION))
+        if (section->sh_type != SHT_NOBITS &&
+            g_str_equal(program_string(program, header->e_shstrndx, section->sh_name), name))
             return section;
     }
     return NULL;
@@ -111,8 +111,8 @@ static const ElfW(Shdr) * find_abi(const struct program *program)
 
 static bool check(struct program *program, GError **error)
 {
-    const ElfW(Shdr) *abi = find_tables(program) ? find_abi(program) : NULL;
-    if (!abi)
+    const ElfW(Shdr) *abi = find_tables(program) ? program_section_named(program, PROGRAM_ABI_SECTION) : NULL;
+    if (!abi || abi->sh_size < sizeof(struct program_abi))
         return fail(error, "%s was not built by t3ecc: compile it with 't3ecc -o PROGRAM SOURCE.c'",
                     program->path);
     int64_t version;

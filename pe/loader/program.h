@@ -21,6 +21,7 @@ struct program {
     const ElfW(Shdr) * sections;
     int segment_count, section_count;
     size_t image_bytes, abi_offset;
+    bool uses_fenv; /* it calls functions of <fenv.h> */
     GArray *fixups;
     GPtrArray *libraries;
 };
@@ -32,6 +33,8 @@ void program_close(struct program *program);
 
 /* The first section of an ELF type, or NULL. */
 const ElfW(Shdr) * program_section(const struct program *program, unsigned type);
+
+const ElfW(Shdr) * program_section_named(const struct program *program, const char *name);
 
 /* A section's contents, or a string in a string table. Every section lies within the file. */
 const void *program_contents(const struct program *program, const ElfW(Shdr) * section);

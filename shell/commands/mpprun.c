@@ -5,6 +5,7 @@
 #include "shell/operands.h"
 #include "shell/output.h"
 #include "shell/paths.h"
+#include "shell/profile.h"
 #include "shell/terminal.h"
 
 #include <string.h>
@@ -35,6 +36,11 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
         return false;
     if (!size)
         return fail_usage(error, "say how many PEs, before the program: mpprun -n 4 %s", call->operands[0]);
+    if (call->background && option_given(call, "profile"))
+        return fail_usage(error, "--profile reports when the program ends, so leave out the &");
+    const char *memory = option_text(call, "memory");
+    if (memory && !parse_size(memory, &app->memory_bytes, error))
+        return false;
     const char *base = option_text(call, "base");
     const struct node *first = base ? parse_pe(machine, base, error) : NULL;
     if (base && !first)
@@ -45,6 +51,7 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
     app->label = g_intern_string(option_text(call, "label"));
     app->user = g_intern_string(option_given(call, "user") ? option_text(call, "user") : "user");
     app->restart = option_given(call, "restart");
+    app->awaited = !call->background;
     app->on_command_pe = size == 1 && !base && !app->label;
     return call->background ? placement_check_healthy(machine->grm, app, error)
                             : placement_check_now(machine->grm, app, error);
@@ -58,13 +65,18 @@ static bool run(struct call *call, GError **error)
     struct program *program = open_program(call->operands[0], error);
     if (!program)
         return false;
+    bool reads =
+        !call->background && !call->detached && !(call->origin && g_str_has_prefix(call->origin, "stdin:"));
     struct terminal *terminal =
-        terminal_open(call->session, option_text(call, "output"), program->path, error);
+        terminal_open(call->session, option_text(call, "output"), program->path, reads, error);
     if (!terminal) {
         program_close(program);
         return false;
     }
-    call->app = &program_app_new(&request, program, call->operands, terminal)->app;
+    struct program_app *own = program_app_new(&request, program, call->operands, terminal);
+    own->strace = option_given(call, "strace");
+    own->profiled = option_given(call, "profile");
+    call->app = &own->app;
     grm_submit(call->session->machine->grm, call->app);
     call->pending = true;
     return true;
@@ -86,6 +98,9 @@ static bool finish(struct call *call, GError **error)
     if (call->cut_short && !call->background && app->state == APP_QUEUED)
         app_end(app, APP_KILLED, STATUS_KILLED, placement_explain(app->machine->grm, app));
     add_app(call->result, app);
+    const struct program_app *own = OWNER(app, struct program_app, app);
+    if (own->profiled && own->profile && app_has_ended(app))
+        json_object_set_new(call->result, "profile", profile_result(own->profile));
     if (call->background || !app_has_ended(app) || (app->state == APP_EXITED && !app->exit_status))
         return true;
     call->status = app->exit_status;
@@ -109,6 +124,8 @@ static void show(const struct call *call, const json_t *app)
     if (text)
         output_wrapped(stdout, text,
                        printf("apid %lld (%s) ", get_integer(app, "apid"), get_text(app, "name")), 2);
+    if (json_object_get(app, "profile"))
+        profile_show(json_object_get(app, "profile"), get_integer(app, "size"));
 }
 
 COMMAND(
@@ -119,8 +136,11 @@ COMMAND(
             {"base", 0, "PE", "start at this PE"},
             {"nice", 0, "N", "0-39, default 20; below 20 uses the express queue"},
             {"time", 0, "DURATION", "a limit, and the scheduler's estimate"},
+            {"memory", 0, "SIZE", "the memory that each PE must have"},
             {"user", 0, "NAME", "who it runs for"},
             {"restart", 0, NULL, "queue it again after a fault or a reboot"},
-            {"output", 'o', "FILE", "write its standard output there"}),
+            {"output", 'o', "FILE", "write its standard output there"},
+            {"profile", 0, NULL, "then show where its time went, by call"},
+            {"strace", 0, NULL, "show each system call"}),
     .options_first = true, .run = run, .ready = ready, .finish = finish, .answers_at_once = true,
     .show = show);

@@ -2,30 +2,213 @@
 #include "pe/base.h"
 #include "shell/paths.h"
 
-#include <errno.h>
 #include <stdio.h>
-#include <unistd.h>
+#include <string.h>
+#include <sys/wait.h>
 
-static bool has(char **arguments, const char *wanted)
+#define ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
+
+enum show { SHOW_NOTHING, SHOW_ALL, SHOW_COMPILE, SHOW_LINK };
+
+struct request {
+    GPtrArray *words; /* for the compiler */
+    const char *output;
+    enum show show;
+    bool has_input, stops_early, shared, no_count;
+};
+
+static const char usage[] = "Usage: t3ecc [OPTIONS OF GCC] FILE...\n"
+                            "Compiles and links C, with MPI and SHMEM, for t3e.\n\n"
+                            "  --no-count        build at native speed; only t3e_compute takes time\n"
+                            "  -show             print the command, and run nothing\n"
+                            "  -showme:compile   print only the options for compiling\n"
+                            "  -showme:link      print only the options for linking\n";
+
+static bool takes_value(const char *word)
 {
-    return g_strv_contains((const char *const *)arguments, wanted);
+    return ONE_OF(word, "-o", "-x", "-I", "-L", "-l", "-D", "-U", "-include", "-imacros", "-isystem",
+                  "-iquote", "-idirafter", "-MF", "-MT", "-MQ", "-Xlinker", "-Xassembler", "-Xpreprocessor",
+                  "-u", "-z", "-T", "--param");
 }
 
-int main(G_GNUC_UNUSED int argc, char **argv)
+/* The language of a file, or of the value of -x, if t3ecc cannot take it. */
+static const char *other_language(const char *word, bool is_file)
 {
-    g_autofree char *include = installed_path("include/t3e"), *library = installed_path("lib/t3e");
-    g_autofree char *start = installed_path("lib/t3e/crt.o");
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "gcc", "-I", include, NULL);
-    g_strv_builder_addv(words, (const char **)argv + 1);
-    g_strv_builder_add_many(words, "-fPIC", "-fsanitize-coverage=trace-pc", "-fstack-clash-protection",
-                            "-U_FORTIFY_SOURCE", "-D__thread=", "-D_Thread_local=", NULL);
-    if (!has(argv, "-c") && !has(argv, "-E") && !has(argv, "-S"))
-        g_strv_builder_add_many(words, "-pie", "-x", "none", start, "-L", library, "-lt3e", "-Xlinker",
-                                "-rpath", "-Xlinker", library, "-Wl,-z,noseparate-code,-z,norelro,-z,now",
-                                NULL);
-    g_auto(GStrv) command = g_strv_builder_end(words);
-    execvp(command[0], command);
-    fprintf(stderr, "t3ecc: cannot run %s: %s\n", command[0], g_strerror(errno));
-    return 1;
+    const char *suffix = is_file ? strrchr(word, '.') : NULL;
+    g_autofree char *lower = g_ascii_strdown(suffix ? suffix : "", -1);
+    if (is_file ? suffix && (g_str_equal(suffix, ".C") ||
+                             ONE_OF(lower, ".cc", ".cp", ".cpp", ".cxx", ".c++", ".ii"))
+                : g_str_has_prefix(word, "c++"))
+        return "C++";
+    if (is_file ? ONE_OF(lower, ".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08")
+                : *word == 'f')
+        return "Fortran";
+    return NULL;
+}
+
+static enum show show_option(const char *word)
+{
+    const char *name = word + strspn(word, "-");
+    if (name == word)
+        return SHOW_NOTHING;
+    if (ONE_OF(name, "show", "showme", "compile_info", "compile-info", "link_info", "link-info"))
+        return SHOW_ALL;
+    return g_str_equal(name, "showme:compile") ? SHOW_COMPILE
+           : g_str_equal(name, "showme:link")  ? SHOW_LINK
+                                               : SHOW_NOTHING;
+}
+
+/* `value` is the next word, where this option takes one. */
+static bool read_word(struct request *request, const char *word, const char *value, GError **error)
+{
+    bool is_file = *word != '-' || !word[1], names_language = g_str_has_prefix(word, "-x");
+    const char *attached = value || is_file ? value : word + 2;
+    const char *language = is_file          ? other_language(word, true)
+                           : names_language ? other_language(attached, false)
+                                            : NULL;
+    if (language)
+        return fail(error, "%s is %s, and t3e runs only C programs", is_file ? word : attached, language);
+    if (ONE_OF(word, "-fopenmp", "-fopenacc") || g_str_has_prefix(word, "-ftree-parallelize-loops"))
+        return fail(error, "%s needs threads, and a rank has only one", word);
+    if (ONE_OF(word, "-pg", "-m32") ||
+        (g_str_has_prefix(word, "-fsanitize=") && !g_str_equal(word, "-fsanitize=undefined")))
+        return fail(error, "t3e cannot run a program built with %s", word);
+    request->has_input |= is_file || g_str_has_prefix(word, "-l");
+    request->stops_early |= ONE_OF(word, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r");
+    request->shared |= g_str_equal(word, "-shared");
+    request->no_count |= g_str_equal(word, "--no-count");
+    request->show = MAX(request->show, show_option(word));
+    if (g_str_has_prefix(word, "-o"))
+        request->output = attached;
+    /* t3e's loader places the program, and the emulator is its MPI and SHMEM library. */
+    if (show_option(word) || ONE_OF(word, "--no-count", "-static", "-static-pie", "-no-pie") ||
+        (g_str_has_prefix(word, "-l") && ONE_OF(attached, "mpi", "mpich", "sma", "shmem", "oshmem")))
+        return true;
+    g_ptr_array_add(request->words, g_strdup(word));
+    if (value)
+        g_ptr_array_add(request->words, g_strdup(value));
+    return true;
+}
+
+G_GNUC_NULL_TERMINATED static void add(GPtrArray *words, ...)
+{
+    va_list arguments;
+    va_start(arguments, words);
+    for (const char *word; (word = va_arg(arguments, const char *));)
+        g_ptr_array_add(words, g_strdup(word));
+    va_end(arguments);
+}
+
+/* A rank has one thread, so its thread-local variables are plain ones. */
+static void add_compile_options(GPtrArray *words, const struct request *request)
+{
+    add(words, "-D__t3e__", "-fPIC", "-fno-semantic-interposition", "-fstack-clash-protection",
+        "-U_FORTIFY_SOURCE",
+        "-D__thread=", "-D_Thread_local=", request->no_count ? NULL : "-fsanitize-coverage=trace-pc", NULL);
+}
+
+/* The -z options keep a rank's image to four host mappings. */
+static void add_link_options(GPtrArray *words, const struct request *request)
+{
+    if (request->shared) {
+        add(words, "-Wl,--wrap=__sanitizer_cov_trace_pc", NULL);
+        return;
+    }
+    g_autofree char *folder = installed_path("lib/t3e"), *start = installed_path("lib/t3e/crt.o"),
+                    *library = installed_path("lib/t3e/libt3e.so");
+    add(words, "-pie", "-Xlinker", start, "-Wl,--push-state,--no-as-needed", "-Xlinker", library,
+        "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", folder,
+        "-Wl,--allow-shlib-undefined,-z,noseparate-code,-z,norelro,-z,now", NULL);
+}
+
+static bool links(const struct request *request)
+{
+    return !request->stops_early && (request->has_input || request->show);
+}
+
+static GPtrArray *command_for(const struct request *request)
+{
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *headers = installed_path("include/t3e");
+    if (request->show <= SHOW_ALL)
+        add(words, "gcc", NULL);
+    if (request->show != SHOW_LINK)
+        g_ptr_array_add(words, g_strconcat("-I", headers, NULL));
+    for (unsigned i = 0; request->show <= SHOW_ALL && i < request->words->len; i++)
+        add(words, request->words->pdata[i], NULL);
+    if (request->show != SHOW_LINK)
+        add_compile_options(words, request);
+    if (request->show != SHOW_COMPILE && links(request))
+        add_link_options(words, request);
+    g_ptr_array_add(words, NULL);
+    return words;
+}
+
+static void print_command(char **words)
+{
+    for (; *words; words++) {
+        g_autofree char *quoted =
+            strpbrk(*words, " \t\n\"'\\$`&|;<>()*?[]{}#~!") ? g_shell_quote(*words) : NULL;
+        printf("%s%c", quoted ? quoted : *words, words[1] ? ' ' : '\n');
+    }
+}
+
+static bool has_no_state_to_share(const char *library)
+{
+    g_autofree char *stem = g_strndup(library, strcspn(library, ".-"));
+    return ONE_OF(stem, "libt3e", "libc", "libm", "libmvec", "libdl", "librt", "libpthread", "libgcc_s",
+                  "libatomic", "libubsan", "ld", "ld64");
+}
+
+static void warn_of_shared_libraries(const char *program)
+{
+    g_autofree char *listing = NULL;
+    const char *command[] = {"objdump", "-p", "--", program, NULL};
+    g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
+                 &listing, NULL, NULL, NULL);
+    g_auto(GStrv) lines = g_strsplit(listing ? listing : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        char library[256];
+        if (sscanf(*line, " NEEDED %255s", library) == 1 && !has_no_state_to_share(library))
+            fprintf(stderr,
+                    "t3ecc: warning: all ranks will share one copy of the variables of the shared\n"
+                    "  library %s; link a static library to give each rank its own\n",
+                    library);
+    }
+}
+
+static int compile(const struct request *request, GError **error)
+{
+    g_autoptr(GPtrArray) words = command_for(request);
+    if (request->show) {
+        print_command((char **)words->pdata);
+        return 0;
+    }
+    int status;
+    if (!g_spawn_sync(NULL, (char **)words->pdata, NULL,
+                      G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
+                      NULL, NULL, NULL, NULL, &status, error))
+        return ERROR_FAILED;
+    if (!status && links(request) && !request->shared)
+        warn_of_shared_libraries(request->output);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : ERROR_FAILED;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 1 || (argc == 2 && ONE_OF(argv[1], "--help", "-help", "-h"))) {
+        fputs(usage, argc == 1 ? stderr : stdout);
+        return argc == 1 ? ERROR_USAGE : 0;
+    }
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    struct request request = {words, "a.out"};
+    for (char **word = argv + 1; *word && !error; word++) {
+        const char *option = *word, *value = takes_value(option) && word[1] ? *++word : NULL;
+        read_word(&request, option, value, &error);
+    }
+    int status = error ? ERROR_FAILED : compile(&request, &error);
+    if (error)
+        fprintf(stderr, "t3ecc: %s\n", error->message);
+    return status;
 }

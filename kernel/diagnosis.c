@@ -1,0 +1,186 @@
+#include "kernel/diagnosis.h"
+
+#include "kernel/libc/process.h"
+#include "pe/loader/places.h"
+
+#include <string.h>
+
+enum { MOST_GROUPS = 12, MOST_VARIANTS = 4, MOST_RUNS = 6, MOST_IN_CYCLE = 8 };
+
+/* By rank: what it is in, for what it waits, and for whom. */
+struct survey {
+    const struct world *world;
+    char **heads, **details;
+    int32_t *peers;
+};
+
+static size_t call_offset(const struct rank *rank)
+{
+    return (uintptr_t)rank->call_site - 1 - (uintptr_t)rank->image.base;
+}
+
+/* "FUNCTION at FILE:LINE", "FUNCTION" or "". */
+static char *call_place(const struct rank *rank)
+{
+    size_t offset = call_offset(rank);
+    g_auto(GStrv) names = program_name_places(rank->image.program, &offset, 1);
+    return g_strdup(names[0]);
+}
+
+/* "rank 3" or "ranks 0-2,5". */
+static void append_ranks(GString *text, const GArray *ranks)
+{
+    const int32_t *numbers = (const int32_t *)(void *)ranks->data;
+    g_string_append(text, ranks->len == 1 ? "rank " : "ranks ");
+    for (unsigned first = 0, last, runs = 0; first < ranks->len; first = last + 1) {
+        if (runs++ == MOST_RUNS) {
+            g_string_append_printf(text, ",... (%u in all)", ranks->len);
+            return;
+        }
+        for (last = first; last + 1 < ranks->len && numbers[last + 1] == numbers[last] + 1;)
+            last++;
+        g_string_append_printf(text, "%s%d", first ? "," : "", numbers[first]);
+        if (last > first)
+            g_string_append_printf(text, "-%d", numbers[last]);
+    }
+}
+
+/* Takes from `ranks` the first, and all whose sentence is the same as its. */
+static GArray *take_alike(GArray *ranks, char *const *sentences)
+{
+    GArray *alike = g_array_new(false, false, sizeof(int32_t));
+    int32_t *numbers = (int32_t *)(void *)ranks->data, first = numbers[0];
+    unsigned kept = 0;
+    for (unsigned i = 0; i < ranks->len; i++) {
+        if (g_str_equal(sentences[numbers[i]], sentences[first]))
+            g_array_append_val(alike, numbers[i]);
+        else
+            numbers[kept++] = numbers[i];
+    }
+    g_array_set_size(ranks, kept);
+    return alike;
+}
+
+static void append_group(GString *text, const struct survey *survey, GArray *group)
+{
+    const struct rank *first = &survey->world->ranks[g_array_index(group, int32_t, 0)];
+    g_string_append(text, "\n  ");
+    append_ranks(text, group);
+    if (!first->wait) {
+        g_string_append_printf(text, " %s", survey->heads[first->number]);
+        return;
+    }
+    g_autofree char *place = call_place(first);
+    g_string_append_printf(text, " in %s%s%s", first->call, *place ? ", called by " : "", place);
+    for (int listed = 0; group->len && listed < MOST_VARIANTS; listed++) {
+        g_autoptr(GArray) alike = take_alike(group, survey->details);
+        const char *detail = survey->details[g_array_index(alike, int32_t, 0)];
+        if (!*detail)
+            continue;
+        g_string_append(text, "\n    ");
+        if (listed || group->len) {
+            append_ranks(text, alike);
+            g_string_append(text, ": ");
+        }
+        g_string_append(text, detail);
+    }
+    if (group->len)
+        g_string_append_printf(text, "\n    and %u more", group->len);
+}
+
+/* A rank on a cycle of waits, or -1. */
+static int32_t find_cycle(const struct survey *survey)
+{
+    int32_t size = survey->world->size;
+    g_autofree int32_t *reached_from = g_new0(int32_t, size);
+    for (int32_t start = 0; start < size; start++) {
+        int32_t rank = start;
+        for (; rank >= 0 && !reached_from[rank]; rank = survey->peers[rank])
+            reached_from[rank] = start + 1;
+        if (rank >= 0 && reached_from[rank] == start + 1)
+            return rank;
+    }
+    return -1;
+}
+
+static void append_cycle(GString *text, const struct survey *survey)
+{
+    int32_t first = find_cycle(survey), rank = first, length = 0;
+    if (first < 0)
+        return;
+    g_string_append(text, "\n  cycle: ");
+    do {
+        if (++length < MOST_IN_CYCLE || survey->peers[rank] == first)
+            g_string_append_printf(text, "%d -> ", rank);
+        else if (length == MOST_IN_CYCLE)
+            g_string_append(text, "... -> ");
+        rank = survey->peers[rank];
+    } while (rank != first);
+    g_string_append_printf(text, length > MOST_IN_CYCLE ? "%d (%d ranks)" : "%d", first, length);
+}
+
+static void survey_rank(struct survey *survey, const struct rank *rank)
+{
+    GString *detail = g_string_new(NULL);
+    int32_t peer = rank->wait ? rank->wait->describe(rank->wait, detail) : -1;
+    survey->peers[rank->number] = peer < survey->world->size ? peer : -1;
+    survey->details[rank->number] = g_string_free(detail, false);
+    survey->heads[rank->number] = rank->wait
+                                      ? g_strdup_printf("%s %zx", rank->call, call_offset(rank))
+                                      : g_strdup_printf("exited with status %d", rank->process->exit_status);
+}
+
+char *diagnose_deadlock(const struct world *world)
+{
+    g_auto(GStrv) heads = g_new0(char *, world->size + 1), details = g_new0(char *, world->size + 1);
+    g_autofree int32_t *peers = g_new(int32_t, world->size);
+    struct survey survey = {world, heads, details, peers};
+    g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(int32_t));
+    for (int32_t i = 0; i < world->size; i++) {
+        survey_rank(&survey, &world->ranks[i]);
+        g_array_append_val(ranks, i);
+    }
+    GString *text = g_string_new("no rank can go on");
+    for (int listed = 0; ranks->len && listed < MOST_GROUPS; listed++) {
+        g_autoptr(GArray) group = take_alike(ranks, heads);
+        append_group(text, &survey, group);
+    }
+    if (ranks->len)
+        g_string_append_printf(text, "\n  and %u more ranks elsewhere", ranks->len);
+    append_cycle(text, &survey);
+    return g_string_free(text, false);
+}
+
+static void append_frames(GString *text, const struct program *program, const struct crash *crash)
+{
+    g_auto(GStrv) names = program_name_places(program, crash->frames, crash->frame_count);
+    for (int i = 0, listed = 0; names[i]; i++) {
+        if (!*names[i] || (i && g_str_equal(names[i], names[i - 1])))
+            continue;
+        const char *relation = listed++            ? "called by"
+                               : crash->in_library ? "in a library function called by"
+                                                   : "in";
+        g_string_append_printf(text, "\n  %s %s", relation, names[i]);
+    }
+}
+
+char *diagnose_crash(const struct rank *rank)
+{
+    const struct crash *crash = rank->task.crash;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "rank %d on %s: %s", rank->number,
+                    node_name(program_app_of(rank)->app.machine, rank_node(rank)).text,
+                    crash && crash->cause ? crash->cause : strsignal(rank->task.signal));
+    /* Other addresses may be the host's, which differ from run to run. */
+    if (crash && !crash->cause && crash->has_address && (uintptr_t)crash->address <= UINT32_MAX)
+        g_string_append_printf(text, " at address 0x%zx", (size_t)crash->address);
+    if (crash)
+        append_frames(text, rank->image.program, crash);
+    return g_string_free(text, false);
+}
+
+char *diagnose_failure(const struct world *world, const char *why)
+{
+    g_autofree char *place = world->culprit ? call_place(world->culprit) : g_strdup("");
+    return g_strconcat(why, *place ? "\n  called by " : "", place, NULL);
+}

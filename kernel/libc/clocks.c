@@ -1,0 +1,230 @@
+/* Clocks and sleeps, all in virtual time. */
+#include "kernel/libc/process.h"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/select.h>
+#include <sys/time.h>
+#include <sys/times.h>
+#include <time.h>
+#include <unistd.h>
+
+void charge_local_call(struct rank *rank)
+{
+    task_charge(&rank->task, program_app_of(rank)->local_call_ns);
+    task_pace(&rank->task);
+}
+
+static struct timespec as_timespec(time_ns span)
+{
+    return (struct timespec){span / SECOND, span % SECOND};
+}
+
+static time_ns from_timespec(const struct timespec *span)
+{
+    return CLAMP(span->tv_sec, 0, 2 * TIME_LIMIT / SECOND) * SECOND + span->tv_nsec;
+}
+
+static bool is_cpu_clock(clockid_t clock)
+{
+    return clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
+}
+
+static bool is_clock(clockid_t clock)
+{
+    return clock >= CLOCK_REALTIME && clock <= CLOCK_BOOTTIME;
+}
+
+static time_ns clock_origin(clockid_t clock)
+{
+    return clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE ? CALENDAR_EPOCH_S * SECOND : 0;
+}
+
+static time_ns read_clock(struct rank *rank, clockid_t clock)
+{
+    charge_local_call(rank);
+    time_ns now = task_now(&rank->task);
+    return is_cpu_clock(clock) ? rank->task.paid_ns + rank->task.owed_ns : clock_origin(clock) + now;
+}
+
+LIBC(int, clock_gettime, (clockid_t clock, struct timespec *reading))
+{
+    if (!is_clock(clock))
+        return (int)posix_result(-EINVAL);
+    *reading = as_timespec(read_clock(SYSTEM_CALL("clock_gettime"), clock));
+    return 0;
+}
+
+LIBC(int, clock_getres, (clockid_t clock, struct timespec *step))
+{
+    if (step && is_clock(clock))
+        *step = as_timespec(1);
+    return (int)posix_result(is_clock(clock) ? 0 : -EINVAL);
+}
+
+LIBC(int, timespec_get, (struct timespec * reading, int base))
+{
+    return base == TIME_UTC && t3e_libc_clock_gettime(CLOCK_REALTIME, reading) == 0 ? base : 0;
+}
+
+LIBC(int, gettimeofday, (struct timeval * reading, struct timezone *zone))
+{
+    time_ns now = read_clock(SYSTEM_CALL("gettimeofday"), CLOCK_REALTIME);
+    if (reading)
+        *reading = as_timeval(now);
+    if (zone)
+        *zone = (struct timezone){0};
+    return 0;
+}
+
+LIBC(time_t, time, (time_t * reading))
+{
+    time_t now = read_clock(SYSTEM_CALL("time"), CLOCK_REALTIME) / SECOND;
+    if (reading)
+        *reading = now;
+    return now;
+}
+
+LIBC(clock_t, clock, (void))
+{
+    return read_clock(SYSTEM_CALL("clock"), CLOCK_PROCESS_CPUTIME_ID) / (SECOND / CLOCKS_PER_SEC);
+}
+
+LIBC(clock_t, times, (struct tms * used))
+{
+    struct rank *rank = SYSTEM_CALL("times");
+    time_ns tick = SECOND / sysconf(_SC_CLK_TCK), cpu_ns = read_clock(rank, CLOCK_PROCESS_CPUTIME_ID);
+    if (used)
+        *used = (struct tms){.tms_utime = cpu_ns / tick};
+    return task_now(&rank->task) / tick;
+}
+
+LIBC(int, getrusage, (int who, struct rusage *used))
+{
+    struct rank *rank = SYSTEM_CALL("getrusage");
+    time_ns cpu_ns = read_clock(rank, CLOCK_PROCESS_CPUTIME_ID);
+    *used = (struct rusage){0};
+    if (who != RUSAGE_CHILDREN) {
+        used->ru_utime = as_timeval(cpu_ns);
+        used->ru_maxrss = rank->peak_memory_bytes / 1024;
+    }
+    return 0;
+}
+
+LIBC(int, sched_yield, (void))
+{
+    struct rank *rank = SYSTEM_CALL("sched_yield");
+    charge_local_call(rank);
+    task_sync(&rank->task);
+    return 0;
+}
+
+static void wake_up(struct event *event)
+{
+    struct rank *rank = OWNER(event, struct process, wake_up)->rank;
+    rank_wake(rank);
+    world_release(rank->world);
+}
+
+static int32_t describe_sleep(G_GNUC_UNUSED const struct wait *wait, GString *text)
+{
+    g_string_append(text, "for a signal, but no alarm is set");
+    return -1;
+}
+
+static void stop_timer(struct process *process)
+{
+    if (event_scheduled(&process->wake_up)) {
+        clock_cancel(process->rank->task.pe->clock, &process->wake_up);
+        world_release(process->rank->world);
+    }
+}
+
+bool sleep_until(struct rank *rank, time_ns when)
+{
+    static const struct wait wait = {describe_sleep};
+    struct process *process = rank->process;
+    unsigned handled = signals_handled(process);
+    charge_local_call(rank);
+    while (task_now(&rank->task) < when && signals_handled(process) == handled) {
+        /* An alarm is no reason to put off the report of a deadlock, unless someone sleeps until it rings. */
+        time_ns next = event_scheduled(&process->alarm) ? MIN(when, process->alarm_ns) : when;
+        stop_timer(process);
+        if (next != TIME_NEVER) {
+            process->wake_up.fire = wake_up;
+            world_hold(rank->world);
+            clock_schedule(rank->task.pe->clock, &process->wake_up, MAX(next, task_now(&rank->task)));
+        }
+        rank_block(rank, &wait);
+    }
+    stop_timer(process);
+    return task_now(&rank->task) >= when;
+}
+
+/* Returns what a signal left of it. Nothing wakes a sleep that would end after the last day of virtual time.
+ */
+static time_ns sleep_for(struct rank *rank, time_ns span)
+{
+    time_ns now = task_now(&rank->task), left = MIN(span, 2 * TIME_LIMIT);
+    if (sleep_until(rank, left > 2 * TIME_LIMIT - now ? TIME_NEVER : now + left))
+        return 0;
+    return MAX(1, left - (task_now(&rank->task) - now));
+}
+
+LIBC(int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *span, struct timespec *left))
+{
+    struct rank *rank = SYSTEM_CALL("nanosleep");
+    if (!is_clock(clock) || is_cpu_clock(clock) || span->tv_sec < 0 || span->tv_nsec < 0 ||
+        span->tv_nsec >= SECOND)
+        return EINVAL;
+    bool absolute = flags & TIMER_ABSTIME;
+    time_ns left_ns =
+        sleep_for(rank, from_timespec(span) - (absolute ? clock_origin(clock) + task_now(&rank->task) : 0));
+    if (left && left_ns && !absolute)
+        *left = as_timespec(left_ns);
+    return left_ns ? EINTR : 0;
+}
+
+LIBC(int, nanosleep, (const struct timespec *span, struct timespec *left))
+{
+    return (int)posix_result(-t3e_libc_clock_nanosleep(CLOCK_MONOTONIC, 0, span, left));
+}
+
+LIBC_ALIAS(thrd_sleep, nanosleep);
+
+LIBC(unsigned, sleep, (unsigned seconds))
+{
+    return (unsigned)((sleep_for(SYSTEM_CALL("sleep"), seconds * SECOND) + SECOND / 2) / SECOND);
+}
+
+/* clang-format off */
+LIBC_SYSTEM(int, usleep, (useconds_t span), sleep_for(rank, span * MICROSECOND) ? -EINTR : 0)
+LIBC_SYSTEM(int, pause, (void), (sleep_until(rank, TIME_NEVER), -EINTR))
+/* clang-format on */
+
+/* Files and the terminal are always ready, so these two wait only when they are given no descriptor. */
+LIBC(int, select, (int count, fd_set *reads, fd_set *writes, fd_set *errors, struct timeval *limit))
+{
+    struct rank *rank = SYSTEM_CALL("select");
+    int ready = 0;
+    for (int i = 0; i < MIN(count, FD_SETSIZE); i++)
+        ready += (reads && FD_ISSET(i, reads)) + (writes && FD_ISSET(i, writes));
+    if (errors)
+        FD_ZERO(errors);
+    time_ns span = !limit ? TIME_NEVER
+                          : from_timespec(&(struct timespec){
+                                limit->tv_sec, CLAMP(limit->tv_usec, 0, INT_MAX) * MICROSECOND});
+    return (int)posix_result(sleep_for(rank, ready ? 0 : span) ? -EINTR : ready);
+}
+
+LIBC(int, poll, (struct pollfd * watched, nfds_t count, int limit_ms))
+{
+    struct rank *rank = SYSTEM_CALL("poll");
+    int ready = 0;
+    for (nfds_t i = 0; i < count; i++) {
+        watched[i].revents = (short)(watched[i].fd < 0 ? 0 : watched[i].events & (POLLIN | POLLOUT));
+        ready += watched[i].revents != 0;
+    }
+    time_ns span = limit_ms < 0 ? TIME_NEVER : limit_ms * MILLISECOND;
+    return (int)posix_result(sleep_for(rank, ready ? 0 : span) ? -EINTR : ready);
+}

@@ -1,0 +1,227 @@
+#include "kernel/libc/descriptors.h"
+
+#include "kernel/libc/terminal.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+int descriptor_target(const struct process *process, int descriptor)
+{
+    const GArray *table = process->descriptors;
+    if ((unsigned)descriptor >= (table ? table->len : STANDARD_STREAMS))
+        return -EBADF;
+    return table ? g_array_index(table, int, descriptor) : descriptor;
+}
+
+static void set_target(struct process *process, int descriptor, int target)
+{
+    if (!process->descriptors) {
+        process->descriptors = g_array_new(false, false, sizeof(int));
+        g_array_append_vals(process->descriptors, (int[]){0, 1, 2}, STANDARD_STREAMS);
+    }
+    for (int closed = -EBADF; process->descriptors->len <= (unsigned)descriptor;)
+        g_array_append_val(process->descriptors, closed);
+    g_array_index(process->descriptors, int, descriptor) = target;
+}
+
+static int close_target(struct rank *rank, int target)
+{
+    return target < 0 ? target : is_terminal(target) ? 0 : file_close(rank, target);
+}
+
+/* Gives the target, or passes on the error, under the lowest free descriptor from `least` up. */
+static int install(struct rank *rank, int target, int least)
+{
+    if (target < 0)
+        return target;
+    for (int descriptor = least; descriptor < FILE_MOST_DESCRIPTORS; descriptor++) {
+        if (descriptor_target(rank->process, descriptor) < 0) {
+            set_target(rank->process, descriptor, target);
+            return descriptor;
+        }
+    }
+    close_target(rank, target);
+    return -EMFILE;
+}
+
+static int copy_target(struct rank *rank, int descriptor)
+{
+    int target = descriptor_target(rank->process, descriptor);
+    return target < FILE_FIRST_DESCRIPTOR ? target : file_dup(rank, target, FILE_FIRST_DESCRIPTOR);
+}
+
+int descriptor_open(struct rank *rank, const char *path, int flags, mode_t mode)
+{
+    static const char *const own[STANDARD_STREAMS] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    for (int i = 0; path && i < STANDARD_STREAMS; i++) {
+        if (g_str_equal(path, own[i]))
+            return install(rank, copy_target(rank, i), 0);
+    }
+    return install(rank, file_open(rank, path, flags, mode), 0);
+}
+
+int descriptor_open_unique(struct rank *rank, char *pattern, int suffix_length, int flags)
+{
+    enum { LETTERS = 6, MOST_TRIES = 1000 };
+    static const char digits[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+    ptrdiff_t at = (ptrdiff_t)strlen(pattern) - suffix_length - LETTERS;
+    if (suffix_length < 0 || at < 0 || strncmp(pattern + at, "XXXXXX", LETTERS) != 0)
+        return -EINVAL;
+    int result = -EEXIST;
+    for (int tries = 0; result == -EEXIST && tries < MOST_TRIES; tries++) {
+        uint64_t number =
+            ((uint64_t)process_id(rank) << 32 | rank->process->temporaries++) * 0x9e3779b97f4a7c15;
+        number ^= number >> 32;
+        for (int i = 0; i < LETTERS; i++, number /= sizeof digits - 1)
+            pattern[at + i] = digits[number % (sizeof digits - 1)];
+        result = descriptor_open(rank, pattern, (flags & ~O_ACCMODE) | O_RDWR | O_CREAT | O_EXCL, 0600);
+    }
+    return result;
+}
+
+int descriptor_close(struct rank *rank, int descriptor)
+{
+    int target = descriptor_target(rank->process, descriptor);
+    if (target >= 0)
+        set_target(rank->process, descriptor, -EBADF);
+    return close_target(rank, target);
+}
+
+ssize_t descriptor_read(struct rank *rank, int descriptor, void *buffer, size_t bytes)
+{
+    int target = descriptor_target(rank->process, descriptor);
+    if (target == STDIN_FILENO)
+        return (ssize_t)terminal_read(rank->process, buffer, bytes);
+    return file_read(rank, target, buffer, bytes);
+}
+
+ssize_t descriptor_write(struct rank *rank, int descriptor, const void *buffer, size_t bytes)
+{
+    int target = descriptor_target(rank->process, descriptor);
+    if (target != STDOUT_FILENO && target != STDERR_FILENO)
+        return file_write(rank, target, buffer, bytes);
+    terminal_write(rank->process, target, buffer, bytes);
+    return (ssize_t)bytes;
+}
+
+off_t descriptor_seek(struct rank *rank, int descriptor, off_t offset, int whence)
+{
+    int target = descriptor_target(rank->process, descriptor);
+    return is_terminal(target) ? -ESPIPE : file_lseek(rank, target, offset, whence);
+}
+
+int descriptor_dup2(struct rank *rank, int descriptor, int wanted)
+{
+    if (descriptor_target(rank->process, descriptor) < 0 || wanted < 0 || wanted >= FILE_MOST_DESCRIPTORS)
+        return -EBADF;
+    if (descriptor == wanted)
+        return wanted;
+    descriptor_close(rank, wanted);
+    return install(rank, copy_target(rank, descriptor), wanted);
+}
+
+int descriptor_flags(struct rank *rank, int descriptor)
+{
+    int target = descriptor_target(rank->process, descriptor);
+    return !is_terminal(target) ? file_flags(rank, target) : target == STDIN_FILENO ? O_RDONLY : O_WRONLY;
+}
+
+#define TARGET descriptor_target(rank->process, descriptor)
+#define UNLESS_TERMINAL(error, result) (is_terminal(TARGET) ? -(error) : (result))
+
+/* clang-format off */
+LIBC_SYSTEM(int, creat, (const char *path, mode_t mode), descriptor_open(rank, path, O_WRONLY | O_CREAT | O_TRUNC, mode))
+LIBC_SYSTEM(int, mkstemp, (char *pattern), descriptor_open_unique(rank, pattern, 0, 0))
+LIBC_SYSTEM(int, mkstemps, (char *pattern, int suffix), descriptor_open_unique(rank, pattern, suffix, 0))
+LIBC_SYSTEM(int, mkostemp, (char *pattern, int flags), descriptor_open_unique(rank, pattern, 0, flags))
+LIBC_SYSTEM(int, close, (int descriptor), descriptor_close(rank, descriptor))
+LIBC_SYSTEM(ssize_t, read, (int descriptor, void *to, size_t bytes), descriptor_read(rank, descriptor, to, bytes))
+LIBC_SYSTEM(ssize_t, write, (int descriptor, const void *from, size_t bytes),
+    descriptor_write(rank, descriptor, from, bytes))
+LIBC_SYSTEM(ssize_t, pread, (int descriptor, void *to, size_t bytes, off_t at),
+    UNLESS_TERMINAL(ESPIPE, file_pread(rank, TARGET, to, bytes, at)))
+LIBC_SYSTEM(ssize_t, pwrite, (int descriptor, const void *from, size_t bytes, off_t at),
+    UNLESS_TERMINAL(ESPIPE, file_pwrite(rank, TARGET, from, bytes, at)))
+LIBC_SYSTEM(off_t, lseek, (int descriptor, off_t offset, int whence), descriptor_seek(rank, descriptor, offset, whence))
+LIBC_SYSTEM(int, ftruncate, (int descriptor, off_t length), UNLESS_TERMINAL(EINVAL, file_ftruncate(rank, TARGET, length)))
+LIBC_SYSTEM(int, fsync, (int descriptor), UNLESS_TERMINAL(EINVAL, file_fsync(rank, TARGET)))
+LIBC_SYSTEM(int, dup, (int descriptor), install(rank, copy_target(rank, descriptor), 0))
+LIBC_SYSTEM(int, dup2, (int descriptor, int wanted), descriptor_dup2(rank, descriptor, wanted))
+LIBC_SYSTEM(int, ioctl, (int descriptor), TARGET < 0 ? -EBADF : -ENOTTY)
+LIBC_SYSTEM(int, flock, (int descriptor), TARGET < 0 ? -EBADF : -ENOLCK)
+/* clang-format on */
+
+LIBC_ALIAS(fdatasync, fsync);
+LIBC_ALIAS(dup3, dup2);
+LIBC_ALIAS(lockf, flock);
+
+#define MODE_ARGUMENT(mode, flags)                                                                           \
+    va_list arguments;                                                                                       \
+    va_start(arguments, flags);                                                                              \
+    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;                                           \
+    va_end(arguments)
+
+LIBC(int, open, (const char *path, int flags, ...))
+{
+    MODE_ARGUMENT(mode, flags);
+    return (int)posix_result(descriptor_open(SYSTEM_CALL("open"), path, flags, mode));
+}
+
+LIBC(int, openat, (int folder, const char *path, int flags, ...))
+{
+    MODE_ARGUMENT(mode, flags);
+    struct rank *rank = SYSTEM_CALL("open");
+    return (int)posix_result(folder == AT_FDCWD || *path == '/' ? descriptor_open(rank, path, flags, mode)
+                                                                : -ENOTSUP);
+}
+
+static int control(struct rank *rank, int descriptor, int command, va_list arguments)
+{
+    int flags = descriptor_flags(rank, descriptor);
+    if (flags < 0 || command == F_GETFL)
+        return flags;
+    if (command == F_DUPFD || command == F_DUPFD_CLOEXEC) {
+        int least = va_arg(arguments, int);
+        return least < 0 ? -EINVAL : install(rank, copy_target(rank, descriptor), least);
+    }
+    /* Nothing is ever executed, so close-on-exec means nothing. */
+    return command == F_GETFD || command == F_SETFD ? 0 : -EINVAL;
+}
+
+LIBC(int, fcntl, (int descriptor, int command, ...))
+{
+    FORWARD_ARGUMENTS(command,
+                      (int)posix_result(control(SYSTEM_CALL("fcntl"), descriptor, command, arguments)));
+}
+
+/* Were the answer the host's, a pipe would change what programs print. */
+LIBC(int, isatty, (int descriptor))
+{
+    errno = descriptor_target(current_process(), descriptor) < 0 ? EBADF : ENOTTY;
+    return 0;
+}
+
+static ssize_t transfer_pieces(struct rank *rank, int descriptor, const struct iovec *piece, int count,
+                               bool writes)
+{
+    ssize_t total = 0;
+    for (; count > 0; count--, piece++) {
+        ssize_t done = writes ? descriptor_write(rank, descriptor, piece->iov_base, piece->iov_len)
+                              : descriptor_read(rank, descriptor, piece->iov_base, piece->iov_len);
+        if (done < 0)
+            return total ? total : done;
+        total += done;
+        if ((size_t)done < piece->iov_len)
+            break;
+    }
+    return total;
+}
+
+/* clang-format off */
+LIBC_SYSTEM(ssize_t, readv, (int descriptor, const struct iovec *pieces, int count),
+    transfer_pieces(rank, descriptor, pieces, count, false))
+LIBC_SYSTEM(ssize_t, writev, (int descriptor, const struct iovec *pieces, int count),
+    transfer_pieces(rank, descriptor, pieces, count, true))
+/* clang-format on */

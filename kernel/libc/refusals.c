@@ -1,0 +1,66 @@
+/* Calls that would copy, replace or share the emulator itself. Each fails, and the first of its kind in an
+ * application says why. */
+#include "kernel/libc/process.h"
+
+#include <string.h>
+#include <threads.h>
+
+enum refusal { REFUSE_PROCESS, REFUSE_THREAD, REFUSE_CHANNEL };
+
+static void refuse(const char *call, enum refusal kind)
+{
+    static const char *const reasons[] = {
+        [REFUSE_PROCESS] = "a PE runs one task of an application",
+        [REFUSE_THREAD] = "a rank has one thread",
+        [REFUSE_CHANNEL] = "ranks talk by MPI or SHMEM",
+    };
+    struct rank *rank = SYSTEM_CALL(call);
+    struct program_app *own = program_app_of(rank);
+    charge_local_call(rank);
+    task_sync(&rank->task);
+    if (!(own->refusals_told & 1U << kind)) {
+        g_autofree char *line =
+            g_strdup_printf("t3e: apid %d (%s), rank %d: %s is refused: %s\n", own->app.apid, own->app.name,
+                            rank->number, call, reasons[kind]);
+        own->terminal->write(own->terminal, 2, line, strlen(line));
+    }
+    own->refusals_told |= 1U << kind;
+    errno = ENOSYS;
+}
+
+#define REFUSED(type, name, kind, result)                                                                    \
+    LIBC(type, name, (void))                                                                                 \
+    {                                                                                                        \
+        refuse(#name, kind);                                                                                 \
+        return result;                                                                                       \
+    }
+#define NO_PROCESS(name) REFUSED(int, name, REFUSE_PROCESS, -1)
+#define NO_CHANNEL(name) REFUSED(int, name, REFUSE_CHANNEL, -1)
+
+/* clang-format off */
+NO_PROCESS(fork) NO_PROCESS(vfork) NO_PROCESS(_Fork) NO_PROCESS(clone) NO_PROCESS(daemon)
+NO_PROCESS(execl) NO_PROCESS(execle) NO_PROCESS(execlp) NO_PROCESS(execv) NO_PROCESS(execve)
+NO_PROCESS(execvp) NO_PROCESS(execvpe) NO_PROCESS(fexecve)
+REFUSED(int, posix_spawn, REFUSE_PROCESS, ENOSYS)
+REFUSED(int, posix_spawnp, REFUSE_PROCESS, ENOSYS)
+REFUSED(FILE *, popen, REFUSE_PROCESS, NULL)
+REFUSED(int, pthread_create, REFUSE_THREAD, ENOSYS)
+REFUSED(int, thrd_create, REFUSE_THREAD, thrd_error)
+NO_CHANNEL(pipe) NO_CHANNEL(pipe2) NO_CHANNEL(socket) NO_CHANNEL(socketpair) NO_CHANNEL(shm_open) NO_CHANNEL(shmget)
+    /* clang-format on */
+
+    LIBC(int, system, (const char *command))
+{
+    if (!command)
+        return 0; /* there is no shell */
+    refuse("system", REFUSE_PROCESS);
+    return -1;
+}
+
+/* The end of a process's only thread. */
+LIBC(void, pthread_exit, (void))
+{
+    t3e_libc_exit(0);
+}
+
+LIBC_ALIAS(thrd_exit, pthread_exit);
