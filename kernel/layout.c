@@ -14,6 +14,14 @@ PARAM(os, "pools.os", PARAM_INTEGER, "auto", "OS PEs; auto is 1 for 48 others, a
 PARAM(spares, "pools.spares", PARAM_INTEGER, "auto",
       "Command PEs that are hot spares, in whole groups of 4; auto is half", .most = MOST_NODES / 8);
 
+PARAM(
+    support, "pools.support", PARAM_CHOICE, "auto",
+    "Whether command and OS PEs are among the topology's nodes, or extra ones on its routers; auto is inside "
+    "on a T3E's torus only",
+    .choices = "auto|inside|extra");
+
+enum { MOST_PES = 600000 };
+
 static int32_t given_or(const struct params *params, const char *name, int32_t otherwise)
 {
     int64_t value = params_integer(params, name);
@@ -50,23 +58,44 @@ static bool fit(struct layout *layout, const struct params *params, int32_t node
     return true;
 }
 
+static bool support_is_extra(const struct topology *topology, const struct params *params)
+{
+    if (params_is(params, "pools.support", "auto"))
+        return !g_str_equal(topology->kind->name, "t3e");
+    return params_is(params, "pools.support", "extra");
+}
+
+static bool populate(struct layout *layout, struct topology *topology, const struct params *params,
+                     GError **error)
+{
+    int32_t nodes = topology->node_count;
+    if (!layout->apps)
+        plan_support(layout, params, given_or(params, "pools.application", nodes));
+    int32_t extra = support_is_extra(topology, params) ? layout->commands + layout->os : 0;
+    if (nodes + extra > MOST_PES) {
+        (void)fail(error, "%s PEs are more than the %s that a machine may have",
+                   count_text(nodes + extra).text, count_text(MOST_PES).text);
+        return params_blame(params, "network.topology", error);
+    }
+    if (extra)
+        topology_add_service_nodes(topology, extra);
+    return fit(layout, params, topology->node_count, error);
+}
+
 struct topology *layout_plan(struct layout *layout, const struct params *params, GError **error)
 {
     g_autofree char *name = g_strdup(params_text(params, "network.topology"));
-    if (g_str_equal(name, "auto")) {
+    if (g_ascii_strcasecmp(name, "auto") == 0) {
         layout->apps = given_or(params, "pools.application", 64);
         plan_support(layout, params, layout->apps);
         g_free(name);
-        name = t3e_topology_for(layout->apps + layout->commands + layout->os);
+        bool inside = !params_is(params, "pools.support", "extra");
+        name = t3e_topology_for(layout->apps + (inside ? layout->commands + layout->os : 0));
     }
     struct topology *topology = topology_new(name, error);
-    if (!topology) {
+    if (!topology)
         params_blame(params, "network.topology", error);
-        return NULL;
-    }
-    if (!layout->apps)
-        plan_support(layout, params, given_or(params, "pools.application", topology->node_count));
-    if (!fit(layout, params, topology->node_count, error))
+    else if (!populate(layout, topology, params, error))
         g_clear_pointer(&topology, topology_free);
     return topology;
 }

@@ -33,3 +33,13 @@ struct design design_tree(int32_t nodes, int32_t edge_ports, int32_t core_ports,
     design.cables = nodes + (int64_t)edges * design.up;
     return design;
 }
+
+struct wide_cables design_wide_cables(struct design design)
+{
+    struct wide_cables cables = {divide_up(design.bundle, LINKS_A_12X_CABLE)};
+    for (int32_t core = 0; core < design.core_switches; core++) {
+        int32_t links = divide_up(design.up - core, design.core_switches);
+        cables.total += (int64_t)design.edge_switches * divide_up(links, LINKS_A_12X_CABLE);
+    }
+    return cables;
+}

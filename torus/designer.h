@@ -18,3 +18,10 @@ struct design design_tree(int32_t nodes, int32_t edge_ports, int32_t core_ports,
 
 /* The core switches that join that many switches of `up` links each. */
 int32_t design_cores(int32_t switches, int32_t up, int32_t core_ports);
+
+/* The 12x cables between edge and core, with the links spread evenly over the core switches. */
+struct wide_cables {
+    int32_t per_bundle;
+    int64_t total;
+};
+struct wide_cables design_wide_cables(struct design design);

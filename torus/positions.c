@@ -1,4 +1,5 @@
-/* An X,Y,Z for every node of every topology, to draw it and to name it by. */
+/* An X,Y,Z for every node of every topology, to draw it and to name it by, and the names of routers and
+ * ports. */
 #include "torus/positions.h"
 
 #include <string.h>
@@ -59,4 +60,30 @@ node_id topology_node_at(const struct topology *topology, const int32_t position
             return node;
     }
     return -1;
+}
+
+struct short_text topology_router_name(const struct topology *topology, router_id router)
+{
+    struct short_text name;
+    if (topology->dimensions) {
+        const int32_t *at = topology->positions[router];
+        g_snprintf(name.text, sizeof name.text, "%d,%d,%d", at[0], at[1], at[2]);
+    } else {
+        g_snprintf(name.text, sizeof name.text, "switch %d", router);
+    }
+    return name;
+}
+
+struct short_text topology_port_name(const struct topology *topology, link_id link)
+{
+    const struct link *port = &topology->links[link];
+    char sign = port->negative ? '-' : '+';
+    struct short_text name;
+    if (!topology->dimensions)
+        g_snprintf(name.text, sizeof name.text, "%d", link - topology->first_link[port->from]);
+    else if (port->dimension < 3)
+        g_snprintf(name.text, sizeof name.text, "%c%c", sign, "xyz"[port->dimension]);
+    else
+        g_snprintf(name.text, sizeof name.text, "%cd%d", sign, port->dimension + 1);
+    return name;
 }

@@ -50,13 +50,27 @@ struct search {
     bool inwards; /* it finds those that reach the first node, not those that it reaches */
 };
 
-static void search_from(struct search *search, node_id known)
+static bool share_routers(const struct topology *topology, node_id one, node_id other)
 {
-    const router_id *entry_of = search->routing->topology->entry_of;
+    return topology->router_of[one] == topology->router_of[other] &&
+           topology->entry_of[one] == topology->entry_of[other];
+}
+
+/* Goes on from nodes[done]. Nodes on the same routers have the same ways, so only the first is tried. */
+static void search_from(struct search *search, int32_t done)
+{
+    const struct topology *topology = search->routing->topology;
+    node_id known = search->nodes[done], tried = -1;
+    if (done && share_routers(topology, known, search->nodes[done - 1]))
+        return;
+    bool joined = false;
     for (int32_t i = search->reached; i < search->count; i++) {
         node_id other = search->nodes[i];
-        if (leg_hops(search->routing, entry_of[search->inwards ? other : known],
-                     search->inwards ? known : other) < 0)
+        if (tried < 0 || !share_routers(topology, tried, other))
+            joined = leg_hops(search->routing, topology->entry_of[search->inwards ? other : known],
+                              search->inwards ? known : other) >= 0;
+        tried = other;
+        if (!joined)
             continue;
         search->nodes[i] = search->nodes[search->reached];
         search->nodes[search->reached++] = other;
@@ -78,7 +92,7 @@ static node_id relay_by_search(struct routing *routing, router_id at, node_id to
     g_autofree node_id *nodes = list_nodes(count, to);
     struct search search = {routing, nodes, count, .reached = 1, .inwards = true};
     for (int32_t done = 0, tried = 1; done < search.reached; done++) {
-        search_from(&search, nodes[done]);
+        search_from(&search, done);
         for (; tried < search.reached; tried++) {
             if (leg_hops(routing, at, nodes[tried]) >= 0)
                 return nodes[tried];
@@ -124,7 +138,7 @@ static int32_t mark_searched_part(struct routing *routing, node_id root, node_id
     for (int inwards = 0; inwards < 2; inwards++) {
         struct search search = {routing, nodes, members, .reached = 1, .inwards = inwards};
         for (int32_t done = 0; done < search.reached; done++)
-            search_from(&search, nodes[done]);
+            search_from(&search, done);
         members = search.reached;
     }
     for (int32_t i = 0; i < members; i++)

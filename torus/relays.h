@@ -6,7 +6,4 @@
 /* The next relay from `at` towards a node that no single route reaches, or -1. */
 node_id relay_towards(struct routing *routing, router_id at, node_id to);
 
-/* One route without relays. Returns its length, and writes its links unless `links` is NULL. */
-int32_t routing_walk(const struct routing *routing, router_id at, struct route route, link_id *links);
-
 const int32_t *routing_distances(struct routing *routing, router_id start);

@@ -69,6 +69,10 @@ bool routing_begin(struct routing *routing, router_id at, struct route *route);
  * these, or has been given a relay. */
 int32_t routing_productive(struct routing *routing, router_id at, struct route route, link_id *links);
 
+/* The links of a route from routing_begin, whether or not they are still up, for which `links` has room for
+ * twice the router count. Returns how many there are; with `links` NULL it only counts. */
+int32_t routing_walk(const struct routing *routing, router_id at, struct route route, link_id *links);
+
 /* Marks, by node, those outside the largest set of nodes that can all reach each other. */
 void routing_find_cut_off(struct routing *routing, bool *cut_off);
 

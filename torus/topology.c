@@ -58,6 +58,8 @@ void topology_free(struct topology *topology)
     g_free(topology->plan);
     g_free(topology->coordinates);
     g_free(topology->grid_links);
+    for (int d = 0; d < topology->dimensions; d++)
+        g_free(topology->terms[d]);
     g_free(topology);
 }
 

@@ -2,7 +2,7 @@
  * join routers, and several may join the same two. A router may have any number of nodes, or none. */
 #pragma once
 
-#include "pe/base.h"
+#include "pe/units.h"
 
 typedef int32_t node_id; /* a PE's physical number */
 typedef int32_t router_id;
@@ -33,7 +33,8 @@ struct topology {
     bool *router_down; /* by router */
     int32_t faults;    /* cut cables and dead routers */
     int32_t (*positions)[3], extent[3];
-    void *plan; /* the kind's own; freed with g_free */
+    int64_t least_bisection; /* no halving of the whole network cuts fewer links; 0 if that is unknown */
+    void *plan;              /* the kind's own; freed with g_free */
 
     /* Grids only: each router has the node of the same number. */
     int dimensions;
@@ -42,6 +43,10 @@ struct topology {
     bool full;            /* every position exists */
     int32_t *coordinates; /* router * dimensions + dimension */
     link_id *grid_links;  /* (router * dimensions + dimension) * 2 + negative */
+    /* By dimension and coordinate, where a router's number is the sum of one for each dimension; else NULL.
+     */
+    int32_t *terms[MOST_DIMENSIONS];
+    bool all_ports; /* no router lacks a link, so grid_links[i] is i */
 };
 
 /* One row for each KIND of "KIND:SHAPE". */
@@ -69,6 +74,11 @@ void topology_position(const struct topology *topology, node_id node, int32_t po
 
 /* The node there, or -1. */
 node_id topology_node_at(const struct topology *topology, const int32_t position[3]);
+
+/* As users see and type them: a router is "1,2,3" in a grid and otherwise "switch 7"; a link, at the router
+ * that it leaves, is "+x", or "+d4" beyond three dimensions, and otherwise its port's number. */
+struct short_text topology_router_name(const struct topology *topology, router_id router);
+struct short_text topology_port_name(const struct topology *topology, link_id link);
 
 /* These keep `down` and `faults` true. A cable is cut both ways. Follow them with routing_rebuild. */
 void topology_set_cut(struct topology *topology, link_id link, bool cut);

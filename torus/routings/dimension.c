@@ -18,7 +18,7 @@ static bool prepare(struct routing *routing, GError **error)
 static struct hop next(const struct routing *routing, router_id at, struct route route)
 {
     const struct topology *topology = routing->topology;
-    router_id to = topology->router_of[route.destination];
+    router_id to = grid_router(topology, route.destination);
     uint32_t state = route.state;
     for (int d = 0; d < topology->dimensions; d++) {
         int32_t here = grid_coordinate(topology, at, d), there = grid_coordinate(topology, to, d);
@@ -50,7 +50,7 @@ static bool line_is_live(const struct topology *topology, router_id *at, int32_t
 static bool begin(struct routing *routing, router_id at, struct route *route)
 {
     const struct topology *topology = routing->topology;
-    router_id to = topology->router_of[route->destination];
+    router_id to = grid_router(topology, route->destination);
     route->state = 0;
     for (int d = 0; d < topology->dimensions; d++) {
         int32_t goal = grid_coordinate(topology, to, d), ahead = goal - grid_coordinate(topology, at, d);
@@ -69,10 +69,10 @@ static bool begin(struct routing *routing, router_id at, struct route *route)
 static int32_t walk(const struct routing *routing, router_id at, struct route route, link_id *links)
 {
     const struct topology *topology = routing->topology;
-    link_id *end = links;
+    struct walker walker = walker_start(topology, at, grid_router(topology, route.destination), links);
     for (int d = 0; d < topology->dimensions; d++)
-        end = line_walk(topology, &at, topology->router_of[route.destination], d, route.state >> d & 1, end);
-    return (int32_t)(end - links);
+        walk_line(topology, &walker, d, route.state >> d & 1);
+    return (int32_t)(walker.end - links);
 }
 
 ROUTING_KIND(dimension, "dimension", prepare, begin, next, .walk = walk);

@@ -40,7 +40,7 @@ static int last_axis(const struct topology *topology)
 /* Where the route's main part ends, or -1 if a last hop cannot come from anywhere. */
 static inline router_id goal_of(const struct topology *topology, struct route route)
 {
-    router_id to = topology->router_of[route.destination];
+    router_id to = grid_router(topology, route.destination);
     if (!(route.state & LAST_HOP))
         return to;
     link_id above = grid_link(topology, to, last_axis(topology), false);
@@ -78,8 +78,9 @@ static struct hop next(const struct routing *routing, router_id at, struct route
 }
 
 /* The hops that a route takes. It is `limit` if they are no fewer, or if the route breaks the order, meets a
- * dead link, or follows a line that lacks the wanted position. */
-static int32_t try_route(const struct routing *routing, router_id at, struct route route, int32_t limit)
+ * dead link that it heeds, or follows a line that lacks the wanted position. */
+static int32_t try_route(const struct routing *routing, router_id at, struct route route, int32_t limit,
+                         bool heed_faults)
 {
     const struct topology *topology = routing->topology;
     if ((int)((route.state & FIRST_HOP) >> FIRST_SHIFT) > topology->dimensions ||
@@ -88,11 +89,11 @@ static int32_t try_route(const struct routing *routing, router_id at, struct rou
     for (int32_t hops = 0, rank = 0; hops < limit; hops++) {
         struct hop hop = next(routing, at, route);
         if (hop.link == NO_LINK)
-            return at == topology->router_of[route.destination] && !(route.state & (FIRST_HOP | LAST_HOP))
+            return at == grid_router(topology, route.destination) && !(route.state & (FIRST_HOP | LAST_HOP))
                        ? hops
                        : limit;
         const struct link *link = &topology->links[hop.link];
-        if (link->down || link->negative * MOST_DIMENSIONS + link->dimension < rank)
+        if ((link->down && heed_faults) || link->negative * MOST_DIMENSIONS + link->dimension < rank)
             break;
         rank = link->negative * MOST_DIMENSIONS + link->dimension;
         route.state = hop.state;
@@ -118,30 +119,39 @@ static uint32_t apply(uint32_t signs, uint32_t choice)
     return (signs ^ choice % SIGN_CHOICES) | choice % CHOICES / SIGN_CHOICES << FIRST_SHIFT;
 }
 
-static uint8_t choose(const struct routing *routing, router_id at, struct route route)
+static uint8_t shortest_choice(const struct routing *routing, router_id at, struct route route,
+                               bool heed_faults)
 {
     const struct topology *topology = routing->topology;
     int32_t least = 3;
     for (int d = 0; d < topology->dimensions; d++)
         least += topology->size[d];
     uint8_t best = CHOICE_NONE;
-    for (int choice = 0; choice < (topology->faults ? CHOICES : SIGN_CHOICES); choice++) {
-        int32_t hops =
-            try_route(routing, at, (struct route){route.destination, apply(route.state, choice)}, least);
+    for (int choice = 0; choice < (heed_faults ? CHOICES : SIGN_CHOICES); choice++) {
+        int32_t hops = try_route(routing, at, (struct route){route.destination, apply(route.state, choice)},
+                                 least, heed_faults);
         if (hops == least)
             continue;
         least = hops;
         best = (uint8_t)choice;
-        if (topology->full && choice == 0)
-            break;
     }
-    return best | CHOICE_KNOWN;
+    return best;
+}
+
+/* A route that no fault touches stays as it was. */
+static uint8_t choose(const struct routing *routing, router_id at, struct route route)
+{
+    uint8_t choice = routing->topology->full ? 0 : shortest_choice(routing, at, route, false);
+    if (choice == CHOICE_NONE ||
+        !routing_is_live(routing, at, (struct route){route.destination, apply(route.state, choice)}))
+        choice = routing->topology->faults ? shortest_choice(routing, at, route, true) : CHOICE_NONE;
+    return choice | CHOICE_KNOWN;
 }
 
 static bool begin(struct routing *routing, router_id at, struct route *route)
 {
     const struct topology *topology = routing->topology;
-    router_id to = topology->router_of[route->destination];
+    router_id to = grid_router(topology, route->destination);
     route->state = short_signs(topology, at, to);
     if (topology->full && !topology->faults)
         return true;
@@ -156,20 +166,20 @@ static bool begin(struct routing *routing, router_id at, struct route *route)
 static int32_t walk(const struct routing *routing, router_id at, struct route route, link_id *links)
 {
     const struct topology *topology = routing->topology;
-    router_id goal = goal_of(topology, route);
-    link_id *end = links;
-    if (route.state & FIRST_HOP) {
-        *end = next(routing, at, route).link;
-        at = topology->links[*end++].to;
+    bool first_hop = route.state & FIRST_HOP;
+    if (first_hop) {
+        *links = next(routing, at, route).link;
+        at = topology->links[*links].to;
     }
+    struct walker walker = walker_start(topology, at, goal_of(topology, route), links + first_hop);
     for (uint32_t negative = 0; negative < 2; negative++) {
         uint32_t axes = (negative ? route.state : ~route.state) & ((1U << topology->dimensions) - 1);
         for (; axes; axes &= axes - 1)
-            end = line_walk(topology, &at, goal, __builtin_ctz(axes), negative, end);
+            walk_line(topology, &walker, __builtin_ctz(axes), negative);
     }
     if (route.state & LAST_HOP)
-        *end++ = grid_link(topology, at, last_axis(topology), true);
-    return (int32_t)(end - links);
+        *walker.end++ = grid_link(topology, walker.at, last_axis(topology), true);
+    return (int32_t)(walker.end - links);
 }
 
 ROUTING_KIND(direction, "direction", prepare, begin, next, .walk = walk);

@@ -1,22 +1,48 @@
-/* Travel along one line of a grid. */
+/* Travel along the lines of a grid. Every message does this, with cold caches, so in a whole grid it goes by
+ * arithmetic and reads no table by router. */
 #pragma once
 
 #include "torus/routing.h"
 
-/* Writes the links from *at to the coordinate that `to` has in one dimension, moves *at there, and returns
- * the end of what it wrote. */
-static inline link_id *line_walk(const struct topology *topology, router_id *at, router_id to, int dimension,
-                                 bool negative, link_id *links)
+/* It takes each dimension at most once. */
+struct walker {
+    const int32_t *start, *goal; /* coordinates */
+    router_id at;
+    link_id *end; /* of the links written so far */
+};
+
+static inline router_id grid_router(const struct topology *topology, node_id node)
 {
-    const link_id *ports = topology->grid_links + 2 * dimension + negative;
-    const int32_t *coordinates = topology->coordinates + dimension;
-    const struct link *all = topology->links;
+    return G_LIKELY(node < topology->own_nodes) ? node : topology->router_of[node];
+}
+
+static inline struct walker walker_start(const struct topology *topology, router_id at, router_id goal,
+                                         link_id *links)
+{
     size_t dimensions = topology->dimensions;
-    router_id on = *at;
-    for (int32_t goal = coordinates[to * dimensions]; coordinates[on * dimensions] != goal; links++) {
-        *links = ports[on * dimensions * 2];
-        on = all[*links].to;
+    return (struct walker){topology->coordinates + at * dimensions, topology->coordinates + goal * dimensions,
+                           at, links};
+}
+
+/* Goes to the goal's coordinate in one dimension. */
+static inline void walk_line(const struct topology *topology, struct walker *walker, int dimension,
+                             bool negative)
+{
+    const int32_t *terms = topology->terms[dimension];
+    int32_t here = walker->start[dimension], goal = walker->goal[dimension];
+    if (!terms) {
+        for (; here != goal; here = grid_coordinate(topology, walker->at, dimension)) {
+            *walker->end = grid_link(topology, walker->at, dimension, negative);
+            walker->at = topology->links[*walker->end++].to;
+        }
+        return;
     }
-    *at = on;
-    return links;
+    int32_t size = topology->size[dimension], ports = 2 * topology->dimensions,
+            step = negative ? size - 1 : 1;
+    router_id others = walker->at - terms[here];
+    for (; here != goal; here += here + step < size ? step : step - size) {
+        int32_t port = (others + terms[here]) * ports + 2 * dimension + negative;
+        *walker->end++ = topology->all_ports ? port : topology->grid_links[port];
+    }
+    walker->at = others + terms[goal];
 }

@@ -4,21 +4,6 @@
 #include "torus/routing.h"
 #include "torus/topologies/fattree.h"
 
-/* That link, or else a live one of its bundle if there is any. */
-static link_id within_bundle(const struct topology *topology, link_id wanted)
-{
-    const struct link *link = &topology->links[wanted];
-    if (!link->down)
-        return wanted;
-    link_id first = topology->first_link[link->from], count = topology->first_link[link->from + 1] - first;
-    for (int32_t i = 1; i < count; i++) {
-        link_id other = first + (wanted - first + i) % count;
-        if (topology->links[other].to == link->to && !topology->links[other].down)
-            return other;
-    }
-    return wanted;
-}
-
 static const struct tree_level *level_of(const struct fat_tree *tree, router_id router)
 {
     const struct tree_level *level = tree->level + tree->top;
@@ -48,16 +33,29 @@ static struct hop next(const struct routing *routing, router_id at, struct route
     link_id link = index / level->width == edge / level->span
                        ? link_down(topology, level - 1, index % level->width, edge, lane)
                        : topology->first_link[at] + lane / level->lanes % level->up;
-    return (struct hop){within_bundle(topology, link), ESCAPE_0 | ESCAPE_1, route.state};
+    return (struct hop){link, ESCAPE_0 | ESCAPE_1, route.state};
+}
+
+static bool has_live_link(const struct topology *topology, router_id router)
+{
+    for (link_id link = topology->first_link[router]; link < topology->first_link[router + 1]; link++) {
+        if (!topology->links[link].down)
+            return true;
+    }
+    return false;
 }
 
 static bool begin(struct routing *routing, router_id at, struct route *route)
 {
-    const struct fat_tree *tree = routing->topology->plan;
+    const struct topology *topology = routing->topology;
+    const struct fat_tree *tree = topology->plan;
     for (int32_t tried = 0; tried < tree->level[tree->top].lanes; tried++) {
         route->state = route->destination + tried;
         if (routing_is_live(routing, at, *route))
             return true;
+        if (!tried && !(has_live_link(topology, at) &&
+                        has_live_link(topology, topology->router_of[route->destination])))
+            break;
     }
     return false;
 }

@@ -7,6 +7,7 @@ static bool build(struct topology *topology, const char *shape, GError **error)
     if (!parse_count(topology, shape, NULL, error) ||
         !graph_start(topology, 1, topology->node_count, 0, error))
         return false;
+    topology->least_bisection = topology->node_count > 1;
     graph_finish(topology);
     return true;
 }

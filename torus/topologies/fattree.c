@@ -61,6 +61,9 @@ static bool build(struct topology *topology, const char *shape, GError **error)
     for (int level = tree->top; level--;)
         connect_upwards(topology, &tree->level[level]);
     graph_finish(topology);
+    /* It carries any pairing of its nodes, at the share of a link that its blocking leaves to each. */
+    int64_t share = tree->top ? MIN(design.up, design.down) : design.down;
+    topology->least_bisection = (topology->node_count / 2 * share + design.down - 1) / design.down;
     return true;
 }
 

@@ -12,6 +12,7 @@ static bool build(struct topology *topology, const char *shape, GError **error)
         for (router_id other = one + 1; other < nodes; other++)
             graph_add_cable(topology, one, other);
     }
+    topology->least_bisection = nodes * nodes / 4;
     graph_finish(topology);
     return true;
 }

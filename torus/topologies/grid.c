@@ -56,6 +56,33 @@ static link_id add_link(struct topology *topology, const router_id *line, int64_
     return NO_LINK;
 }
 
+/* Dimension order between all pairs loads no link more than the middle of the longest side, and any halving
+ * must carry the pairs that it parts. */
+static int64_t least_bisection(const struct topology *topology)
+{
+    int64_t nodes = topology->node_count, side = 1;
+    for (int d = 0; d < topology->dimensions; d++)
+        side = MAX(side, topology->size[d]);
+    int64_t load = nodes / side * (side * side / 4), parted = nodes * nodes / 4 * (topology->wraps ? 2 : 1);
+    return load ? (parted + load - 1) / load : 0;
+}
+
+static void find_terms(struct topology *topology, const router_id *at, const int64_t *stride)
+{
+    for (router_id r = 0; r < topology->router_count; r++) {
+        for (int32_t d = 0, rest = r; d < topology->dimensions; d++) {
+            rest -= at[grid_coordinate(topology, r, d) * stride[d]];
+            if (rest && d == topology->dimensions - 1)
+                return;
+        }
+    }
+    for (int d = 0; d < topology->dimensions; d++) {
+        topology->terms[d] = g_new(int32_t, topology->size[d]);
+        for (int32_t i = 0; i < topology->size[d]; i++)
+            topology->terms[d][i] = at[i * stride[d]];
+    }
+}
+
 bool grid_connect(struct topology *topology, bool wrap, GError **error)
 {
     int32_t count = topology->router_count = topology->node_count, ports = 2 * topology->dimensions;
@@ -84,6 +111,11 @@ bool grid_connect(struct topology *topology, bool wrap, GError **error)
     topology->first_link[count] = topology->link_count;
     for (struct link *link = topology->links; link < topology->links + topology->link_count; link++)
         link->back = grid_link(topology, link->to, link->dimension, !link->negative);
+    topology->all_ports = topology->link_count == count * ports;
+    if (topology->full) {
+        topology->least_bisection = least_bisection(topology);
+        find_terms(topology, at, stride);
+    }
     return true;
 }
 

@@ -2,7 +2,7 @@
  * numbered in groups of 8 (2 in X by 4 in Y), along X, then Z, then Y. */
 #include "torus/topologies/t3e.h"
 
-#include "pe/units.h"
+#include "torus/distances.h"
 #include "torus/topologies/build.h"
 
 enum { GROUP_X = 2, GROUP_Y = 4, GROUP = GROUP_X * GROUP_Y, LONGEST_SIDE = 1024 };
@@ -33,6 +33,15 @@ static bool add_part(GArray *coordinates, const char *part)
     return true;
 }
 
+static bool check_joined(const struct topology *topology, GError **error)
+{
+    g_autofree int32_t *hops = g_new(int32_t, topology->router_count);
+    g_autofree router_id *order = g_new(router_id, topology->router_count);
+    return topology->full || distances_search(topology, 0, hops, order) == topology->router_count ||
+           fail(error, "the parts of %.60s are not joined: each must share a line with another",
+                topology->name);
+}
+
 static bool build(struct topology *topology, const char *shape, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(shape, "+", -1);
@@ -46,10 +55,10 @@ static bool build(struct topology *topology, const char *shape, GError **error)
     if (!valid)
         return fail(
             error,
-            "'%s' is not a shape such as 8x12x8+8x4x2@0,12,0, with X a multiple of 2, Y a multiple of 4 "
+            "'%.60s' is not a shape such as 8x12x8+8x4x2@0,12,0, with X a multiple of 2, Y a multiple of 4 "
             "and at most %d nodes",
             shape, MOST_NODES);
-    return grid_connect(topology, true, error);
+    return grid_connect(topology, true, error) && check_joined(topology, error);
 }
 
 TOPOLOGY_KIND(t3e, "t3e", "t3e:8x8x4", "direction", .build = build);
