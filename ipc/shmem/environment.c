@@ -41,6 +41,11 @@ void shmem_finalize(void)
     sh->started = false;
 }
 
+void shmem_global_exit(int status)
+{
+    rank_exit_all(RANK_CALL(), status);
+}
+
 int shmem_my_pe(void)
 {
     return SH_CALL()->rank->number;

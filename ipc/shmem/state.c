@@ -63,6 +63,7 @@ struct shmem_rank *sh_state(struct rank *rank)
     /* What follows may be a spin on a word that another rank will write. */
     if (rank->task.slice_ns != all->slice_ns)
         task_set_slice(&rank->task, all->slice_ns);
+    rank->task.slice_most_ns = all->slice_most_ns;
     return rank->shmem;
 }
 

@@ -81,6 +81,25 @@ test_deadlocks_are_explained() {
     mistake locks 124 "for the lock first_lock, behind rank 1" "for the lock second_lock, behind rank 0"
 }
 
+test_one_rank_can_end_all() {
+    compile shmem/mistakes
+    exits 7 t3e mpprun -n 4 ./mistakes exit
+    says out leaving
+    results mpprun -n 4 ./mistakes success
+    holds '.[0].state == "exited"'
+}
+
+test_ranks_move_and_share_pes_with_traffic_under_way() {
+    compile shmem/traffic
+    for model in message packet; do
+        exits 0 t3e --set network.model="$model" -c 'mpprun -n 6 ./traffic 60 & run 3ms; migrate 1 100; run 1100us
+            migrate 1 103; run 777us; migrate 1 400; wait'
+        says out checked
+    done
+    exits 0 t3e -m t3e:8 --set sched.gang=2 --set sched.slice=1ms -c 'mpprun -n 8 ./traffic 20 & mpprun -n 8 ./traffic 20 & wait'
+    [ "$(grep -c checked out)" = 2 ] || fail "$(cat out err)"
+}
+
 test_kills_and_faults_with_traffic_under_way_leave_nothing_behind() {
     passes traffic 6
     compile shmem/heap

@@ -43,6 +43,10 @@ static void alone(long *block)
         shmem_malloc(8);
     if (is("wait"))
         shmem_long_wait_until(&words[2], SHMEM_CMP_GE, 5);
+    if (is("exit"))
+        shmem_global_exit(printf("leaving") < 0 ? 1 : 7);
+    if (is("success"))
+        shmem_global_exit(0);
 }
 
 static void together(void)
