@@ -3,8 +3,8 @@
 #include "kernel/servers/servers.h"
 
 PARAM(place, "servers.file", PARAM_TEXT, "os:3", "Where the file server runs; a list splits it");
-COST(file_open, "300us", "at the file server to open a file");
-COST(file_close, "150us", "at the file server to close one");
+COST(file_open, "400us", "at the file server to open a file");
+COST(file_close, "170us", "at the file server to close one");
 COST(file_stat, "150us", "at the file server for stat, access and the like");
 COST(file_change, "300us", "at the file server for unlink, rename, mkdir and the like");
 COST(file_data, "150us", "at the file server to start a read or write");

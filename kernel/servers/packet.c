@@ -4,7 +4,7 @@
 
 PARAM(place, "servers.packet", PARAM_TEXT, "os:5", "Where the packet server runs; a list splits it");
 COST(packet_send, "100us", "at the packet server to pass a request to an I/O node");
-COST(packet_receive, "110us", "at the packet server for each packet from an I/O node");
+COST(packet_receive, "150us", "at the packet server for each packet from an I/O node");
 
 enum { SEND, NETWORK, RECEIVE, OPERATIONS };
 

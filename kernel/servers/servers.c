@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+struct stay {
+    const struct port *port;
+    time_ns since_ns, until_ns, busy_ns;
+};
+
 static node_id first_os(const struct machine *machine)
 {
     return machine->count - machine->layout.os;
@@ -21,9 +26,22 @@ static struct node *find_home(struct machine *machine, const char *place, GError
     return NULL;
 }
 
+static struct stay current_stay(const struct instance *instance, time_ns now)
+{
+    return (struct stay){instance->server.port, instance->since_ns, now,
+                         instance->server.busy_ns - instance->busy_before_ns};
+}
+
 static void settle(struct instance *instance, struct node *home)
 {
     instance->home = home;
+    if (instance->server.port == &home->stand_in->port)
+        return;
+    struct stay stay = current_stay(instance, home->pe->clock->now);
+    if (stay.busy_ns)
+        g_array_append_val(instance->service->stays, stay);
+    instance->since_ns = stay.until_ns;
+    instance->busy_before_ns = instance->server.busy_ns;
     instance->server.port = &home->stand_in->port;
 }
 
@@ -60,7 +78,8 @@ static struct server *start(struct machine *machine, const char *name, void *sta
                             GError **error)
 {
     struct service *service = g_new(struct service, 1);
-    *service = (struct service){g_ptr_array_new_with_free_func(g_free), 0, can_split};
+    *service = (struct service){g_ptr_array_new_with_free_func(g_free), 0, can_split,
+                                g_array_new(false, false, sizeof(struct stay))};
     g_ptr_array_add(machine->servers, service);
     g_autofree char *key = g_strconcat("servers.", name, NULL);
     if (place_instances(machine, service, name, state, params_text(machine->params, key), error))
@@ -172,6 +191,30 @@ bool server_split(struct machine *machine, struct server *server, int32_t count,
     return true;
 }
 
+static time_ns busy_within(struct stay stay, const struct node *node, time_ns from, time_ns until)
+{
+    return stay.port == &node->port && stay.since_ns < until && stay.until_ns > from ? stay.busy_ns : 0;
+}
+
+const char *server_busiest_at(const struct machine *machine, const struct node *node, time_ns from,
+                              time_ns until)
+{
+    const char *name = NULL;
+    time_ns most = 0;
+    for (unsigned i = 0; i < machine->servers->len; i++) {
+        const struct service *service = machine->servers->pdata[i];
+        time_ns busy = 0;
+        for (unsigned j = 0; j < service->stays->len; j++)
+            busy += busy_within(g_array_index(service->stays, struct stay, j), node, from, until);
+        for (int32_t j = 0; j < (int32_t)service->instances->len; j++)
+            busy +=
+                busy_within(current_stay(instance_at(service, j), machine->clock->now), node, from, until);
+        name = busy > most ? instance_at(service, 0)->server.name : name;
+        most = MAX(most, busy);
+    }
+    return name;
+}
+
 bool node_has_queue(const struct machine *machine, const struct node *node, enum queue_kind kind)
 {
     if (kind == QUEUE_RPC || kind == QUEUE_EXPRESS)
@@ -206,6 +249,7 @@ static void free_service(void *data)
 {
     struct service *service = data;
     g_ptr_array_unref(service->instances);
+    g_array_unref(service->stays);
     g_free(service);
 }
 

@@ -14,12 +14,14 @@ struct instance {
     struct node *home; /* it runs on this PE's stand-in */
     int32_t number;    /* among those of its server, from 1 */
     struct service *service;
+    time_ns since_ns, busy_before_ns; /* when it came to its PE, and its busy_ns then */
 };
 
 struct service {
     GPtrArray *instances; /* the first `active` of them take new requests */
     int32_t active;
     bool can_split;
+    GArray *stays; /* where its instances ran before */
 };
 
 /* For a part's `create`. Each returns the first instance, which stands for the server, or NULL. */
@@ -59,6 +61,11 @@ bool server_move(struct machine *machine, struct server *server, struct node *to
 
 /* Leaves that many instances. New ones go to the OS PEs that have the fewest servers. */
 bool server_split(struct machine *machine, struct server *server, int32_t count, GError **error);
+
+/* The name of the server that has worked most on that PE, of those that were there between the two times; or
+ * NULL. */
+const char *server_busiest_at(const struct machine *machine, const struct node *node, time_ns from,
+                              time_ns until);
 
 /* Whether the PE has that queue. */
 bool node_has_queue(const struct machine *machine, const struct node *node, enum queue_kind kind);

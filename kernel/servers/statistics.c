@@ -14,7 +14,7 @@ enum {
     MOST_SAMPLES = 1024,
     LEAST_SAMPLES = 4,
     MOST_OS_CELLS = 1 << 16,
-    MOST_CELLS = 1 << 20,
+    MOST_CELLS = 1 << 19,
     LARGE = 1 << 13
 };
 
@@ -83,7 +83,7 @@ static const struct series *read_now(struct sampler *sampler)
 
 static void thin(struct series *series)
 {
-    series->count /= 2;
+    series->count = (series->count + 1) / 2;
     series->interval_ns *= 2;
     for (int32_t i = 1; i < series->count; i++)
         memcpy(row(series, i), row(series, 2 * i), series->width * series->cell_bytes);
@@ -133,6 +133,20 @@ const struct series *statistics_os(struct machine *machine)
 const struct series *statistics_all(struct machine *machine)
 {
     return read_now(&((struct statistics *)machine_part(machine, "statistics"))->all);
+}
+
+static void expect(struct sampler *sampler, time_ns until)
+{
+    while (until / sampler->series.interval_ns >= sampler->series.most - 1)
+        thin(&sampler->series);
+    plan_next(sampler);
+}
+
+void statistics_expect(struct machine *machine, time_ns until)
+{
+    struct statistics *statistics = machine_part(machine, "statistics");
+    expect(&statistics->os, MIN(until, TIME_LIMIT));
+    expect(&statistics->all, MIN(until, TIME_LIMIT));
 }
 
 static bool create(struct machine *machine, void *state, GError **error)

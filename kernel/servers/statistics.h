@@ -38,6 +38,9 @@ static inline const void *series_cell(const struct series *series, int32_t sampl
     return series->cells + ((size_t)sample * series->width + column) * series->cell_bytes;
 }
 
+/* For a caller that knows the clock will reach that time: saves taking the samples that would be dropped. */
+void statistics_expect(struct machine *machine, time_ns until);
+
 /* Both are valid until the clock moves. */
 
 /* Of struct os_usage, with at most 1,024 samples. Column i is statistics_os_node(machine, i). */

@@ -5,6 +5,7 @@
 #include "shell/outfile.h"
 #include "shell/output.h"
 #include "shell/paths.h"
+#include "shell/workload/workload.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -65,6 +66,8 @@ static bool run(struct call *call, GError **error)
 {
     if (!check_alone(call, error))
         return false;
+    if (workload_recognize(call->operands[0]))
+        return workload_run(call, error);
     struct state *state = call->state = g_new0(struct state, 1);
     struct replay *replay = &state->replay;
     const struct settings *settings = &replay->settings;
@@ -137,8 +140,9 @@ static void release(struct call *call)
 COMMAND(
     replay, "replay", "LOG", "Studies", "Run a job log or a bundled workload through the machine",
     "LOG is SWF, an export of Slurm's sacct or a Batsim workload, plain or gzipped; - is standard input, and "
-    "'demo' is bundled. Without -m, the machine is sized for the log. With &, you can look, inject faults "
-    "and "
+    "'demo' is bundled. Without -m, the machine is sized for the log. LOG may also be an operational "
+    "workload, such as the bundled 'metoffice' and 'metoffice-lean', which takes only --from and --until. "
+    "With &, you can look, inject faults and "
     "launch programs while it goes on, and its result is printed when it ends.",
     OPTIONS(
         {"policy", 0, "fcfs|easy|conservative|sjf|fairshare", "the order in which jobs start; default easy"},
