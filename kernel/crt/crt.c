@@ -17,7 +17,7 @@ OWN int own_optind __asm__("optind") = 1, own_opterr __asm__("opterr") = 1,
 OWN char *own_name __asm__("program_invocation_name"),
     *own_short_name __asm__("program_invocation_short_name");
 
-static int64_t blocks_left;
+__attribute__((visibility("hidden"))) int64_t blocks_left __asm__("t3e_blocks_left");
 
 OWN void count_block(void) __asm__("__sanitizer_cov_trace_pc");
 void count_block(void)

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #define ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
@@ -14,7 +15,7 @@ struct request {
     GPtrArray *words; /* for the compiler */
     const char *output;
     enum show show;
-    bool has_input, stops_early, shared, no_count;
+    bool has_input, stops_early, shared, no_count, other_syntax;
 };
 
 static const char usage[] = "Usage: t3ecc [OPTIONS OF GCC] FILE...\n"
@@ -77,11 +78,13 @@ static bool read_word(struct request *request, const char *word, const char *val
     request->stops_early |= ONE_OF(word, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r");
     request->shared |= g_str_equal(word, "-shared");
     request->no_count |= g_str_equal(word, "--no-count");
+    request->other_syntax |= g_str_has_prefix(word, "-masm=");
     request->show = MAX(request->show, show_option(word));
     if (g_str_has_prefix(word, "-o"))
         request->output = attached;
-    /* t3e's loader places the program, and the emulator is its MPI and SHMEM library. */
-    if (show_option(word) || ONE_OF(word, "--no-count", "-static", "-static-pie", "-no-pie") ||
+    /* t3e's loader places the program, and the emulator is its MPI and SHMEM library. With -pipe the
+     * assembler would read nothing after add_inline_hook's file. */
+    if (show_option(word) || ONE_OF(word, "--no-count", "-static", "-static-pie", "-no-pie", "-pipe") ||
         (g_str_has_prefix(word, "-l") && ONE_OF(attached, "mpi", "mpich", "sma", "shmem", "oshmem")))
         return true;
     g_ptr_array_add(request->words, g_strdup(word));
@@ -99,12 +102,23 @@ G_GNUC_NULL_TERMINATED static void add(GPtrArray *words, ...)
     va_end(arguments);
 }
 
+static void add_inline_hook(GPtrArray *words)
+{
+    struct utsname host;
+    uname(&host);
+    g_autofree char *name = g_strdup_printf("include/t3e/count-%s.s", host.machine), *path = installed_path(name);
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !strchr(path, ','))
+        g_ptr_array_add(words, g_strconcat("-Wa,", path, NULL));
+}
+
 /* A rank has one thread, so its thread-local variables are plain ones. */
 static void add_compile_options(GPtrArray *words, const struct request *request)
 {
     add(words, "-D__t3e__", "-fPIC", "-fno-semantic-interposition", "-fstack-clash-protection",
         "-U_FORTIFY_SOURCE",
         "-D__thread=", "-D_Thread_local=", request->no_count ? NULL : "-fsanitize-coverage=trace-pc", NULL);
+    if (!request->no_count && !request->other_syntax)
+        add_inline_hook(words);
 }
 
 /* The -z options keep a rank's image to four host mappings. */

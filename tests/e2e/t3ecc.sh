@@ -92,3 +92,13 @@ test_a_program_from_a_later_release_is_refused() {
     printf '\177' | dd of=a.out bs=1 seek=$((16#$offset + 3)) conv=notrunc status=none
     refuses "built by a later t3ecc" mpprun -n 2 ./a.out
 }
+
+# -masm=att changes no code, but keeps the hook a call.
+test_the_count_does_not_depend_on_how_the_hook_is_built() {
+    [ "$(uname -m)" = x86_64 ] || skip "the hook is always a call here"
+    for flag in -pipe -masm=att; do
+        t3ecc -O2 "$flag" -o sum "$ROOT/shell/programs/sum.c"
+        t3e --json --set pe.slice=1us mpprun -n 3 ./sum >"result$flag" 2>&1
+    done
+    cmp result-*
+}
