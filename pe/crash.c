@@ -83,7 +83,7 @@ static void on_watchdog(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info,
 {
     copying = false;
     if (current_task)
-        crash_now(SIGINT, "interrupted in a loop that takes no virtual time");
+        crash_now(SIGINT, "interrupted while no virtual time was passing");
 }
 
 void crash_handlers_install(void)

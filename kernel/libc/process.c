@@ -14,9 +14,10 @@ struct exit_handler {
     void *argument;
 };
 
-/* For docs/examples/rank.gdb, which sets the rank, stops at the function and reads the command. */
+/* For docs/examples/rank.gdb, which sets the rank, stops at the function and reads the other two. */
 EXPORT int t3e_debugged_rank = -1;
 EXPORT char t3e_debug_command[PATH_MAX + 64];
+EXPORT void *t3e_debug_main;
 EXPORT void t3e_debug_start(void);
 
 __attribute__((noinline)) void t3e_debug_start(void)
@@ -28,6 +29,7 @@ static void offer_to_debugger(const struct rank *rank)
 {
     g_snprintf(t3e_debug_command, sizeof t3e_debug_command, "add-symbol-file \"%s\" -o %p",
                rank->image.program->path, (void *)rank->image.base);
+    t3e_debug_main = (void *)rank->image.abi->main;
     t3e_debug_start();
 }
 

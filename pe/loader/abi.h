@@ -21,3 +21,6 @@ struct program_abi {
     int *optind, *opterr, *optopt;
     char **invocation_name, **invocation_short_name;
 };
+
+/* The size of version 1, which every later one begins with. */
+enum { PROGRAM_ABI_FIRST_BYTES = 13 * sizeof(void *) };

@@ -107,10 +107,45 @@ static bool is_writable(const struct program *program, size_t offset)
     return false;
 }
 
+/* The word at `offset` holds an offset in the image. */
+static bool add_packed(struct program *program, size_t offset)
+{
+    for (int i = 0; is_writable(program, offset) && i < program->segment_count; i++) {
+        const ElfW(Phdr) *segment = &program->segments[i];
+        size_t at = offset - segment->p_vaddr;
+        struct fixup fixup = {offset, 0, true};
+        if (segment->p_type != PT_LOAD || at >= segment->p_filesz || segment->p_filesz - at < sizeof(void *))
+            continue;
+        memcpy(&fixup.value, program->file + segment->p_offset + at, sizeof fixup.value);
+        g_array_append_val(program->fixups, fixup);
+        return true;
+    }
+    return false;
+}
+
+/* From -z pack-relative-relocs: an even entry is an offset, and an odd one a bitmap of the words after it. */
+static bool link_packed(struct program *program)
+{
+    enum { BITS = 63 };
+    const ElfW(Shdr) *section = program_section(program, SECTION_PACKED_RELOCATIONS);
+    size_t next = 0;
+    for (size_t i = 0; section && i < section->sh_size / sizeof(uint64_t); i++) {
+        uint64_t entry = ((const uint64_t *)program_contents(program, section))[i];
+        next = entry & 1 ? next : entry;
+        for (int bit = 1; bit <= (entry & 1 ? BITS : 1); bit++, next += sizeof(void *)) {
+            if ((!(entry & 1) || entry >> bit & 1) && !add_packed(program, next))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool program_link(struct program *program, GError **error)
 {
     if (!open_libraries(program, error))
         return false;
+    if (!link_packed(program))
+        return fail(error, "%s is damaged: compile it again", program->path);
     const ElfW(Shdr) *symbols = program_section(program, SHT_DYNSYM);
     uint64_t relative_type = 0; /* the linker sorts the relative ones first */
     for (int i = 0; i < program->section_count; i++) {

@@ -6,7 +6,7 @@
 static const char *function_at(const struct program *program, size_t offset)
 {
     const ElfW(Shdr) *table = program_section(program, SHT_SYMTAB);
-    if (!table || table->sh_offset % sizeof(void *))
+    if (!table)
         return "";
     const ElfW(Sym) *symbol = program_contents(program, table);
     for (size_t left = table->sh_size / sizeof *symbol; left; left--, symbol++) {

@@ -64,6 +64,13 @@ static bool copy_file(struct program *program, GError **error)
     return true;
 }
 
+static bool holds_words(const ElfW(Shdr) * section)
+{
+    unsigned type = section->sh_type;
+    return type == SHT_RELA || type == SECTION_PACKED_RELOCATIONS || type == SHT_DYNAMIC ||
+           type == SHT_DYNSYM || type == SHT_SYMTAB;
+}
+
 static bool find_tables(struct program *program)
 {
     const ElfW(Ehdr) *header = (const void *)program->file;
@@ -90,6 +97,8 @@ static bool find_tables(struct program *program)
         const ElfW(Shdr) *section = &program->sections[i];
         if (section->sh_type != SHT_NOBITS && !within(section->sh_offset, section->sh_size, limit))
             return false;
+        if (holds_words(section) && section->sh_offset % sizeof(void *))
+            return false;
         if (section->sh_flags & SHF_ALLOC && !(section->sh_flags & SHF_TLS) &&
             !within(section->sh_addr, section->sh_size, program->image_bytes))
             return false;
@@ -112,7 +121,8 @@ const ElfW(Shdr) * program_section_named(const struct program *program, const ch
 static bool check(struct program *program, GError **error)
 {
     const ElfW(Shdr) *abi = find_tables(program) ? program_section_named(program, PROGRAM_ABI_SECTION) : NULL;
-    if (!abi || abi->sh_size < sizeof(struct program_abi))
+    if (!abi || !(abi->sh_flags & SHF_ALLOC) || abi->sh_flags & SHF_TLS || abi->sh_addr % sizeof(void *) ||
+        abi->sh_size < PROGRAM_ABI_FIRST_BYTES)
         return fail(error, "%s was not built by t3ecc: compile it with 't3ecc -o PROGRAM SOURCE.c'",
                     program->path);
     int64_t version;

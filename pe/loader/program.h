@@ -5,6 +5,8 @@
 
 #include <link.h>
 
+enum { SECTION_PACKED_RELOCATIONS = 19 }; /* SHT_RELR, which older headers lack */
+
 /* A word of the image that must be filled in. */
 struct fixup {
     size_t offset;

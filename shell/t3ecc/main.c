@@ -69,7 +69,8 @@ static bool read_word(struct request *request, const char *word, const char *val
                                             : NULL;
     if (language)
         return fail(error, "%s is %s, and t3e runs only C programs", is_file ? word : attached, language);
-    if (ONE_OF(word, "-fopenmp", "-fopenacc") || g_str_has_prefix(word, "-ftree-parallelize-loops"))
+    if (ONE_OF(word, "-fopenmp", "--openmp", "-fopenacc") ||
+        g_str_has_prefix(word, "-ftree-parallelize-loops"))
         return fail(error, "%s needs threads, and a rank has only one", word);
     if (ONE_OF(word, "-pg", "-m32") ||
         (g_str_has_prefix(word, "-fsanitize=") && !g_str_equal(word, "-fsanitize=undefined")))
@@ -106,7 +107,8 @@ static void add_inline_hook(GPtrArray *words)
 {
     struct utsname host;
     uname(&host);
-    g_autofree char *name = g_strdup_printf("include/t3e/count-%s.s", host.machine), *path = installed_path(name);
+    g_autofree char *name = g_strdup_printf("include/t3e/count-%s.s", host.machine),
+                    *path = installed_path(name);
     if (g_file_test(path, G_FILE_TEST_EXISTS) && !strchr(path, ','))
         g_ptr_array_add(words, g_strconcat("-Wa,", path, NULL));
 }

@@ -30,6 +30,8 @@ test_objects_static_libraries_and_make() {
     counts_alone ./a.out
     MAKEFLAGS='' make -s CC=t3ecc CFLAGS='-std=c11 -Wall -Werror -pedantic' CPPFLAGS= LDFLAGS=-s LDLIBS=count.o main
     counts_alone ./main
+    t3ecc -Wl,-z,pack-relative-relocs -o packed main.c count.c
+    counts_alone ./packed
     t3ecc -MM main.c >out
     says out mpi.h
 }
