@@ -5,16 +5,11 @@ PARAM(software, "network.barrier_software", PARAM_DURATION, "1us",
 
 enum { POLL_NS = 100 };
 
-struct trees *trees_of(const struct world *world)
-{
-    return g_dataset_get_data(world, "trees");
-}
-
 static struct member *member_of(const struct rank *rank)
 {
-    if (!trees_of(rank->world))
+    if (!rank->world->trees)
         trees_open(rank->world);
-    return &trees_of(rank->world)->members[rank->number];
+    return &rank->world->trees->members[rank->number];
 }
 
 static void released(struct event *event)
@@ -28,7 +23,7 @@ static void released(struct event *event)
 static void alerted(struct event *event)
 {
     struct member *member = OWNER(event, struct member, alert);
-    member->heard = MAX(member->heard, trees_of(member->rank->world)->eureka);
+    member->heard = MAX(member->heard, member->rank->world->trees->eureka);
     rank_wake(member->rank);
     world_release(member->rank->world);
 }
@@ -54,7 +49,7 @@ static void close_trees(struct cleanup *cleanup)
         clock_cancel(trees->clock, &trees->members[i].alert);
     }
     barrier_tree_destroy(&trees->tree);
-    g_dataset_destroy(trees->world);
+    trees->world->trees = NULL;
     g_free(trees);
 }
 
@@ -74,9 +69,9 @@ static struct trees *trees_new(struct world *world)
 
 void trees_open(struct world *world)
 {
-    if (!trees_of(world))
-        g_dataset_set_data(world, "trees", trees_new(world));
-    struct barrier_tree *tree = &trees_of(world)->tree;
+    if (!world->trees)
+        world->trees = trees_new(world);
+    struct barrier_tree *tree = &world->trees->tree;
     bool in_place = barrier_tree_works(tree);
     for (int32_t i = 0; in_place && i < world->size; i++)
         in_place = tree->nodes[i] == world->ranks[i].endpoint.pe->number;
@@ -102,7 +97,7 @@ static void hardware_arrive(struct trees *trees, int32_t number, time_ns when)
 void barrier_arrive(struct rank *rank)
 {
     struct member *member = member_of(rank);
-    struct trees *trees = trees_of(rank->world);
+    struct trees *trees = rank->world->trees;
     g_assert(member->arrived == member->passed);
     if (++member->arrived > trees->barrier) {
         /* The first to arrive settles how all do, whatever becomes of the unit meanwhile. */
@@ -136,7 +131,7 @@ bool barrier_test(struct rank *rank)
 
 int32_t barrier_describe(const struct rank *rank, GString *text)
 {
-    const struct trees *trees = trees_of(rank->world);
+    const struct trees *trees = rank->world->trees;
     int32_t first = -1, missing = 0;
     for (int32_t i = rank->world->size - 1; i >= 0; i--) {
         if (trees->members[i].arrived < trees->members[rank->number].arrived) {
@@ -174,7 +169,7 @@ void eureka_set(struct rank *rank)
 {
     task_sync(&rank->task);
     struct member *member = member_of(rank);
-    struct trees *trees = trees_of(rank->world);
+    struct trees *trees = rank->world->trees;
     const struct barrier_tree *tree = &trees->tree;
     if (member->heard >= member->eureka)
         return;

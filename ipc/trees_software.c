@@ -12,7 +12,7 @@ static void deliver(struct message *message, struct endpoint *to)
 {
     const struct signal *signal = OWNER(message, struct signal, message);
     struct rank *rank = OWNER(to, struct rank, endpoint);
-    struct trees *trees = trees_of(rank->world);
+    struct trees *trees = rank->world->trees;
     signal->heed(trees, &trees->members[rank->number], signal->eureka,
                  trees->clock->now + trees->software_ns);
     message_free(message);

@@ -31,8 +31,6 @@ struct trees {
     struct member members[];
 };
 
-struct trees *trees_of(const struct world *world);
-
 /* The member passes its barrier at that time. */
 void member_release(struct member *member, time_ns when);
 

@@ -2,14 +2,18 @@
 
 #include "torus/wire.h"
 
+#include <math.h>
+
 PARAM(kind, "network.barrier", PARAM_CHOICE, "hardware", "Whether barriers use the trees or messages",
       .choices = "hardware|software");
 PARAM(units, "network.barrier_units", PARAM_INTEGER, "32", "Barrier/eureka units in each PE", .most = 32);
 PARAM(latency, "network.barrier_latency", PARAM_DURATION, "1400ns",
       "What a hardware barrier takes beside its hops", .most = SECOND);
+PARAM(wires, "network.barrier_wires", PARAM_CHOICE, "torus",
+      "Whether barriers use the torus's links, or a binary tree of their own", .choices = "torus|own");
 PARAM(tree_bandwidth, "network.tree_bandwidth", PARAM_NUMBER, "0",
       "MB/s of the reduction and broadcast tree, or 0 for none");
-PARAM(tree_hop, "network.tree_hop", PARAM_DURATION, "100ns", "From one level of that tree to the next",
+PARAM(tree_hop, "network.tree_hop", PARAM_DURATION, "100ns", "From one level of a binary tree to the next",
       .most = SECOND);
 
 /* A breadth-first search from one router, over links that are up. */
@@ -72,8 +76,18 @@ static bool search_from_root(struct search *search, const struct barrier_tree *t
     return true;
 }
 
+static time_ns levels(int32_t members)
+{
+    return g_bit_storage(members) - 1;
+}
+
 static bool lay_out(struct barrier_tree *tree)
 {
+    if (tree->has_own_wires) {
+        for (int32_t i = 0; i < tree->size; i++)
+            tree->climb_ns[i] = levels(tree->size) * tree->hop_ns;
+        return true;
+    }
     const struct topology *topology = tree->network->topology;
     g_autofree int32_t *depth = g_new(int32_t, topology->router_count);
     g_autofree link_id *via = g_new(link_id, topology->router_count);
@@ -92,21 +106,12 @@ static bool lay_out(struct barrier_tree *tree)
     return true;
 }
 
-static uint32_t *units_in_use(struct network *network)
-{
-    uint32_t *units_by_node = g_dataset_get_data(network->topology->links, "barrier units");
-    if (!units_by_node) {
-        units_by_node = g_new0(uint32_t, MOST_NODES);
-        g_dataset_set_data_full(network->topology->links, "barrier units", units_by_node, g_free);
-    }
-    return units_by_node;
-}
-
 void barrier_tree_init(struct barrier_tree *tree, struct network *network, const struct params *params,
                        int32_t size)
 {
     struct wire wire = wire_read(params);
     bool hardware = params_is(params, "network.barrier", "hardware");
+    bool own = params_is(params, "network.barrier_wires", "own");
     *tree = (struct barrier_tree){
         .network = network,
         .size = size,
@@ -115,7 +120,8 @@ void barrier_tree_init(struct barrier_tree *tree, struct network *network, const
         .climb_ns = g_new0(time_ns, size),
         .latency_ns = params_integer(params, "network.barrier_latency"),
         .unit_count = hardware ? (int)params_integer(params, "network.barrier_units") : 0,
-        .hop_ns = (time_ns)(wire.hop_cycles * wire.cycle_ns + 0.5),
+        .has_own_wires = own,
+        .hop_ns = own ? params_integer(params, "network.tree_hop") : llround(wire.hop_cycles * wire.cycle_ns),
         .links = g_array_new(false, false, sizeof(link_id)),
     };
 }
@@ -130,7 +136,7 @@ void barrier_tree_destroy(struct barrier_tree *tree)
 
 void barrier_tree_release(struct barrier_tree *tree)
 {
-    uint32_t *in_use = units_in_use(tree->network);
+    uint32_t *in_use = tree->network->barrier_units;
     for (int32_t i = 0; tree->unit != NO_UNIT && i < tree->size; i++)
         in_use[tree->nodes[i]] &= ~(1U << tree->unit);
     tree->unit = NO_UNIT;
@@ -139,7 +145,7 @@ void barrier_tree_release(struct barrier_tree *tree)
 void barrier_tree_place(struct barrier_tree *tree)
 {
     g_assert(tree->unit == NO_UNIT);
-    uint32_t *in_use = units_in_use(tree->network), taken = 0;
+    uint32_t *in_use = tree->network->barrier_units, taken = 0;
     for (int32_t i = 0; i < tree->size; i++)
         taken |= in_use[tree->nodes[i]];
     int unit = g_bit_nth_lsf(~taken, -1);
@@ -168,6 +174,5 @@ struct reduction_tree reduction_tree_read(const struct params *params)
 
 time_ns reduction_tree_ns(const struct reduction_tree *tree, int32_t members, int64_t bytes)
 {
-    time_ns levels = g_bit_storage(members) - 1;
-    return 2 * levels * tree->hop_ns + (time_ns)((double)bytes * tree->ns_per_byte + 0.5);
+    return 2 * levels(members) * tree->hop_ns + llround((double)bytes * tree->ns_per_byte);
 }

@@ -1,7 +1,8 @@
 /* Barrier/eureka trees, and the reduction tree that some machines have beside their torus.
  *
- * A barrier tree is laid over the ordinary links, and takes the same one of its barrier units on each of its
- * PEs. Its signals outrank other traffic, so their time depends on depth alone. */
+ * A barrier tree is laid over the ordinary links, unless the machine has wires for it, and takes the same one
+ * of its barrier units on each of its PEs. Its signals outrank other traffic, so their time depends on depth
+ * alone. */
 #pragma once
 
 #include "torus/network.h"
@@ -17,6 +18,7 @@ struct barrier_tree {
     time_ns latency_ns; /* of the units themselves, once for a signal that goes up and down */
 
     int unit_count;
+    bool has_own_wires; /* which no fault of the torus can cut */
     time_ns hop_ns;
     GArray *links;
 };

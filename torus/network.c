@@ -12,6 +12,7 @@ struct network *network_new(struct clock *clock, struct topology *topology, cons
     struct network *network = g_new(struct network, 1);
     *network = (struct network){
         .clock = clock, .topology = topology, .link_bytes = g_new0(int64_t, topology->link_count)};
+    network->barrier_units = g_new0(uint32_t, topology->node_count);
     TABLE_EACH (network_models, struct network_model, row) {
         if (params_is(params, "network.model", (*row)->name))
             network->model = *row;
@@ -34,6 +35,7 @@ void network_free(struct network *network)
         routing_free(network->routing);
     topology_free(network->topology);
     g_free(network->link_bytes);
+    g_free(network->barrier_units);
     g_free(network);
 }
 

@@ -26,6 +26,7 @@ struct network {
     struct clock *clock;
     struct topology *topology;
     struct routing *routing;
+    uint32_t *barrier_units; /* by node: a bit for each that is in use */
     const struct network_model *model;
     void *state;         /* the model's own */
     int64_t *link_bytes; /* payload carried so far, by link */
