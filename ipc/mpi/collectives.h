@@ -3,6 +3,9 @@
 
 #include "ipc/mpi/request.h"
 
+/* Called as a communicator is freed, if its `coll` is set. May be called from an event. */
+void coll_comm_free(struct mpi_rank *mpi, struct comm *comm);
+
 /* On either kind of communicator. The request is ready for handle_new. */
 void coll_barrier(struct mpi_rank *mpi, struct comm *comm);
 struct request *coll_ibarrier(struct mpi_rank *mpi, struct comm *comm);

@@ -11,7 +11,7 @@ struct group {
     int32_t *sorted;  /* with `members`: ranks of the group, in the order of their world ranks */
 };
 
-static inline int32_t group_member(const struct group *group, int32_t rank)
+static inline int32_t group_at(const struct group *group, int32_t rank)
 {
     return group->members ? group->members[rank] : group->first + rank * group->stride;
 }
@@ -58,7 +58,7 @@ struct comm {
     uint32_t collectives;  /* started on it so far; theirs to count */
     struct layout *layout; /* NULL without a topology */
     struct info *info;
-    void *coll; /* the collectives' own, from mpi_alloc; freed with it */
+    struct coll_comm *coll; /* NULL at first; see coll_comm_free */
 };
 
 /* Raises unless it is valid, and makes its handler the one for this call's errors. */

@@ -53,7 +53,7 @@ struct request {
     uint64_t stamp;      /* travels with a message: set it before sending, read it after receiving */
     int64_t sent_bytes;  /* of the message that was received, whether or not it fitted */
     uint32_t serial;
-    struct link link;
+    struct chain link;
 };
 
 extern const struct request_kind transfer_kind;
@@ -85,6 +85,15 @@ void request_complete(struct request *request, time_ns when);
 struct request *request_new(struct mpi_rank *mpi, const struct request_kind *kind, struct comm *comm);
 int request_recycle(struct request *request);
 
+/* Work that needs the rank's own fiber, such as a call of the program's operator. */
+struct chore {
+    struct chain link;
+    void (*run)(struct chore *chore);
+};
+
+/* Wakes the rank. The chore runs once, in its next mpi_block or mpi_poll. */
+void mpi_defer(struct mpi_rank *mpi, struct chore *chore);
+
 /* The rest is for the running rank, within a call. Hand a request to the program with
  * handle_new(mpi, KIND_REQUEST, request). */
 
@@ -93,6 +102,9 @@ void request_wait(struct request *request);
 
 /* Raises the error, if any, in its status. */
 void request_check(const struct request *request);
+
+/* Runs the chores if there are any, and otherwise is rank_block. Callers loop on their own condition. */
+void mpi_block(struct mpi_rank *mpi, const struct wait *wait);
 
 /* Charges for one poll and lets the clock catch up, so that a polling loop moves time on. */
 void mpi_poll(struct mpi_rank *mpi);

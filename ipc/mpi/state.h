@@ -28,23 +28,23 @@ enum kind {
 enum { HANDLE_KIND_SHIFT = 24, HANDLE_INDEX_MASK = 0xffffff, HANDLE_FIRST = 256 };
 
 /* A place in a circular list. The list itself is a link too. */
-struct link {
-    struct link *next, *previous;
+struct chain {
+    struct chain *next, *previous;
 };
 
-static inline void list_init(struct link *list)
+static inline void list_init(struct chain *list)
 {
     list->next = list->previous = list;
 }
 
-static inline void list_append(struct link *list, struct link *link)
+static inline void list_append(struct chain *list, struct chain *link)
 {
-    *link = (struct link){list, list->previous};
+    *link = (struct chain){list, list->previous};
     list->previous->next = link;
     list->previous = link;
 }
 
-static inline void list_remove(struct link *link)
+static inline void list_remove(struct chain *link)
 {
     link->next->previous = link->previous;
     link->previous->next = link->next;
@@ -62,7 +62,7 @@ struct object {
 struct mpi_world {
     struct world *world;
     struct cleanup cleanup;
-    struct link memory;
+    struct chain memory;
     GHashTable *groups; /* equal groups are one object, so a rank's state does not grow with the ranks */
     struct group *all;
     struct request *spare_requests;
@@ -96,7 +96,7 @@ struct mpi_rank {
     int32_t slot_count, slot_capacity, free_slot;
     struct comm *world, *self;
 
-    struct link posted, unexpected;
+    struct chain posted, unexpected, chores;
     int32_t awaited;      /* the completions that must yet come before it is woken */
     int32_t orphan_sends; /* under way, and held by no handle */
     uint32_t letters_sent, contexts_made;
@@ -104,7 +104,8 @@ struct mpi_rank {
     struct probe *probe; /* that it is blocked in */
 
     struct mpi_extras *extras; /* see mpi_extras */
-    struct coll_rank *coll;    /* NULL at first; for collectives and windows */
+    struct coll_rank *coll;    /* NULL at first */
+    struct rma_rank *rma;      /* NULL at first */
 };
 
 /* What few programs use, made on demand. */
