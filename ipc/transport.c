@@ -85,7 +85,8 @@ static struct message **find_pair(const struct transport *transport, const struc
     uint32_t from = message->from.index, to = message->to.index;
     uint64_t hash = ((uint64_t)from << 32 | to) * UINT64_C(0x9e3779b97f4a7c15);
     struct message **link = &transport->pairs[(hash >> 32) & transport->pair_mask];
-    while (*link && ((*link)->from.index != from || (*link)->to.index != to))
+    while (*link &&
+           ((*link)->from.index != from || (*link)->to.index != to || (*link)->lane != message->lane))
         link = &(*link)->next_pair;
     return link;
 }

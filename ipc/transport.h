@@ -24,6 +24,7 @@ struct message {
     void (*deliver)(struct message *message, struct endpoint *to);
     void (*drop)(struct message *message);
     struct address from, to;
+    uint8_t lane; /* order is kept only within a lane; most messages leave it 0 */
 
     /* The transport's own. */
     struct transport *transport;

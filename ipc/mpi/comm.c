@@ -1,89 +1,161 @@
-/* Communicators and Cartesian topologies. */
-#include "ipc/mpi/state.h"
+/* Communicators: their lives, their contexts, and what a program may ask about one. */
+#include "ipc/mpi/collectives.h"
+#include "pe/random.h"
 
-struct comm *mpi_comm(struct mpi_rank *mpi, MPI_Comm handle)
+/* Contexts are 62-bit hashes of a communicator's descent, so that all members know one without a message. */
+uint64_t context_mix(uint64_t context, uint64_t salt)
 {
-    if ((unsigned)handle >= mpi->comms->len || !mpi->comms->pdata[handle])
-        rank_fail(mpi->rank, 1, "%d is not a communicator", handle);
-    return mpi->comms->pdata[handle];
+    struct random first = {salt}, second = {context ^ random_next(&first)};
+    return random_next(&second) / CHANNELS * CHANNELS;
 }
 
-int MPI_Comm_rank(MPI_Comm comm, int *rank)
+uint64_t context_next(struct comm *parent)
 {
-    *rank = mpi_comm(MPI_CALL(), comm)->rank;
-    return MPI_SUCCESS;
+    return context_mix(parent->context, ++parent->children);
 }
 
-int MPI_Comm_size(MPI_Comm comm, int *size)
+struct comm *comm_new(struct mpi_rank *mpi, struct group *group, struct group *remote, uint64_t context)
 {
-    *size = mpi_comm(MPI_CALL(), comm)->size;
-    return MPI_SUCCESS;
+    struct comm *comm = mpi_alloc(mpi, sizeof *comm);
+    *comm = (struct comm){.references = 1,
+                          .rank = group_rank(group, mpi->rank->number),
+                          .size = group->size,
+                          .group = group_hold(group),
+                          .peers = group_hold(remote ? remote : group),
+                          .context = context};
+    if (remote)
+        comm->local = comm_new(mpi, group, NULL, context_mix(~context, group_at(group, 0)));
+    return comm;
+}
+
+struct comm *comm_world_new(struct mpi_rank *mpi)
+{
+    if (!mpi->shared->all)
+        mpi->shared->all = group_strided(mpi, 0, 1, mpi->rank->world->size);
+    struct comm *comm = comm_new(mpi, mpi->shared->all, NULL, 0);
+    comm->object.handle = MPI_COMM_WORLD;
+    return comm;
+}
+
+static struct comm *self(struct mpi_rank *mpi)
+{
+    if (!mpi->self) {
+        struct group *alone = group_strided(mpi, mpi->rank->number, 1, 1);
+        mpi->self = comm_new(mpi, alone, NULL, context_mix(CHANNELS, mpi->rank->number));
+        mpi->self->object.handle = MPI_COMM_SELF;
+        group_release(mpi, alone);
+    }
+    return mpi->self;
+}
+
+struct comm *comm_get(struct mpi_rank *mpi, MPI_Comm handle)
+{
+    struct comm *comm = handle == MPI_COMM_WORLD  ? mpi->world
+                        : handle == MPI_COMM_SELF ? self(mpi)
+                                                  : handle_get(mpi, KIND_COMM, handle);
+    mpi_blame(mpi, &comm->object);
+    return comm;
+}
+
+struct comm *intracomm_get(struct mpi_rank *mpi, MPI_Comm handle)
+{
+    struct comm *comm = comm_get(mpi, handle);
+    MPI_REQUIRE(!comm->local, MPI_ERR_COMM, "an intercommunicator cannot be used here");
+    return comm;
+}
+
+struct comm *intercomm_get(struct mpi_rank *mpi, MPI_Comm handle)
+{
+    struct comm *comm = comm_get(mpi, handle);
+    MPI_REQUIRE(comm->local, MPI_ERR_COMM, "the communicator is not an intercommunicator");
+    return comm;
+}
+
+void layout_share(struct comm *comm, const struct comm *parent)
+{
+    comm->layout = parent->layout;
+    if (comm->layout)
+        comm->layout->references++;
+}
+
+void comm_release(struct mpi_rank *mpi, struct comm *comm)
+{
+    if (--comm->references)
+        return;
+    if (comm->coll)
+        coll_comm_free(mpi, comm);
+    if (comm->local)
+        comm_release(mpi, comm->local);
+    if (comm->layout && !--comm->layout->references)
+        mpi_free(comm->layout);
+    group_release(mpi, comm->group);
+    group_release(mpi, comm->peers);
+    info_free(comm->info);
+    object_clear(&comm->object);
+    mpi_free(comm);
+}
+
+MPI_Comm comm_publish(struct mpi_rank *mpi, struct comm *comm, const struct comm *parent)
+{
+    if (!comm)
+        return MPI_COMM_NULL;
+    errhandler_assign(&comm->object.errhandler, parent->object.errhandler);
+    return comm->object.handle = handle_new(mpi, KIND_COMM, comm);
+}
+
+void comm_withdraw(struct mpi_rank *mpi, struct comm *comm)
+{
+    attributes_delete(mpi, &comm->object);
+    handle_free(mpi, comm->object.handle);
+    comm->object.handle = MPI_COMM_NULL;
+    comm_release(mpi, comm);
+}
+
+void comm_describe(const struct comm *comm, GString *text)
+{
+    const char *name = object_name(&comm->object);
+    if (*name)
+        g_string_append(text, name);
+    else if (comm->local)
+        g_string_append_printf(text, "an intercommunicator of %d and %d", comm->size, comm->peers->size);
+    else
+        g_string_append_printf(text, "a communicator of %d", comm->size);
 }
 
 int MPI_Comm_free(MPI_Comm *comm)
 {
-    struct mpi_rank *mpi = MPI_CALL();
-    g_free(mpi_comm(mpi, *comm));
-    mpi->comms->pdata[*comm] = NULL;
+    MPI_ENTER();
+    struct comm *found = comm_get(mpi, *OUT(comm));
+    MPI_REQUIRE(found != mpi->world && found != mpi->self, MPI_ERR_COMM, "%s cannot be freed",
+                object_name(&found->object));
+    comm_withdraw(mpi, found);
     *comm = MPI_COMM_NULL;
     return MPI_SUCCESS;
 }
 
-int MPI_Dims_create(int nodes, int count, int dims[])
-{
-    int open = 0;
-    for (int d = 0; d < count; d++) {
-        open += dims[d] == 0;
-        nodes /= MAX(1, dims[d]);
+#define QUERY(name, lookup, answer)                                                                          \
+    int name(MPI_Comm handle, int *result)                                                                   \
+    {                                                                                                        \
+        MPI_ENTER();                                                                                         \
+        const struct comm *comm = lookup(mpi, handle);                                                       \
+        *OUT(result) = answer;                                                                               \
+        return MPI_SUCCESS;                                                                                  \
     }
-    for (int d = 0; d < count; d++) {
-        if (dims[d])
-            continue;
-        dims[d] = (int)ceil(pow(nodes, 1.0 / open--) - 1e-9);
-        while (nodes % dims[d])
-            dims[d]++;
-        nodes /= dims[d];
-    }
-    return MPI_SUCCESS;
-}
 
-int MPI_Cart_create(MPI_Comm comm, int count, const int dims[], const int periods[],
-                    G_GNUC_UNUSED int reorder, MPI_Comm *grid)
-{
-    struct mpi_rank *mpi = MPI_CALL();
-    const struct comm *old = mpi_comm(mpi, comm);
-    struct comm made = {.rank = old->rank, .size = 1, .context = mpi->next_context, .dimensions = count};
-    mpi->next_context += 2;
-    for (int d = 0; d < MIN(count, MOST_CART_DIMENSIONS); d++) {
-        made.size *= made.dims[d] = dims[d];
-        made.periods[d] = periods[d];
-    }
-    if (count > MOST_CART_DIMENSIONS || made.size != old->size)
-        rank_fail(mpi->rank, 1, "the grid must hold every rank, in at most %d dimensions",
-                  MOST_CART_DIMENSIONS);
-    *grid = (MPI_Comm)mpi->comms->len;
-    g_ptr_array_add(mpi->comms, g_memdup2(&made, sizeof made));
-    return MPI_SUCCESS;
-}
+QUERY(MPI_Comm_rank, comm_get, comm->rank)
+QUERY(MPI_Comm_size, comm_get, comm->size)
+QUERY(MPI_Comm_group, comm_get, group_handle(mpi, comm->group))
+QUERY(MPI_Comm_test_inter, comm_get, comm->local != NULL)
+QUERY(MPI_Comm_remote_size, intercomm_get, comm->peers->size)
+QUERY(MPI_Comm_remote_group, intercomm_get, group_handle(mpi, comm->peers))
+QUERY(MPI_Topo_test, comm_get, comm->layout ? comm->layout->kind : MPI_UNDEFINED)
 
-static int shifted(const struct comm *comm, int direction, int distance)
+int MPI_Comm_compare(MPI_Comm a, MPI_Comm b, int *result)
 {
-    int stride = 1, size = comm->dims[direction];
-    for (int d = direction + 1; d < comm->dimensions; d++)
-        stride *= comm->dims[d];
-    int here = comm->rank / stride % size, there = here + distance;
-    if (!comm->periods[direction] && (there < 0 || there >= size))
-        return MPI_PROC_NULL;
-    return comm->rank + ((there % size + size) % size - here) * stride;
-}
-
-int MPI_Cart_shift(MPI_Comm comm, int direction, int distance, int *source, int *destination)
-{
-    struct mpi_rank *mpi = MPI_CALL();
-    const struct comm *grid = mpi_comm(mpi, comm);
-    if (direction < 0 || direction >= grid->dimensions)
-        rank_fail(mpi->rank, 1, "the grid has no dimension %d", direction);
-    *source = shifted(grid, direction, -distance);
-    *destination = shifted(grid, direction, distance);
+    MPI_ENTER();
+    const struct comm *first = comm_get(mpi, a), *second = comm_get(mpi, b);
+    int local = group_compare(first->group, second->group),
+        remote = group_compare(first->peers, second->peers);
+    *OUT(result) = first == second ? MPI_IDENT : MAX(MPI_CONGRUENT, MAX(local, remote));
     return MPI_SUCCESS;
 }

@@ -7,6 +7,7 @@
 struct group {
     int64_t references;
     int32_t size, first, stride;
+    uint32_t hash;
     int32_t *members; /* world ranks; NULL if they are first, first + stride, ... */
     int32_t *sorted;  /* with `members`: ranks of the group, in the order of their world ranks */
 };
@@ -25,6 +26,8 @@ struct group *group_strided(struct mpi_rank *mpi, int32_t first, int32_t stride,
 struct group *group_hold(struct group *group);
 void group_release(struct mpi_rank *mpi, struct group *group);
 GHashTable *group_table_new(void);
+
+bool group_contains(const struct group *group, const struct group *part);
 
 /* MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL. */
 int group_compare(const struct group *a, const struct group *b);
@@ -64,6 +67,7 @@ struct comm {
 /* Raises unless it is valid, and makes its handler the one for this call's errors. */
 struct comm *comm_get(struct mpi_rank *mpi, MPI_Comm handle);
 struct comm *intracomm_get(struct mpi_rank *mpi, MPI_Comm handle);
+struct comm *intercomm_get(struct mpi_rank *mpi, MPI_Comm handle);
 
 static inline struct comm *comm_hold(struct comm *comm)
 {
@@ -82,8 +86,17 @@ struct comm *comm_new(struct mpi_rank *mpi, struct group *group, struct group *r
 /* Hands it to the program, with the parent's error handler. */
 MPI_Comm comm_publish(struct mpi_rank *mpi, struct comm *comm, const struct comm *parent);
 
+/* Takes it back: deletes its attributes and its handle, and releases it. */
+void comm_withdraw(struct mpi_rank *mpi, struct comm *comm);
+
 /* Collective. NULL for the color MPI_UNDEFINED. */
 struct comm *comm_split(struct mpi_rank *mpi, struct comm *comm, int color, int key);
+
+/* MPI_COMM_WORLD, as each rank's state is made. */
+struct comm *comm_world_new(struct mpi_rank *mpi);
+
+/* Shares the parent's topology, if it has one. */
+void layout_share(struct comm *comm, const struct comm *parent);
 
 /* Appends its name, or else its size. */
 void comm_describe(const struct comm *comm, GString *text);

@@ -10,6 +10,9 @@ struct block {
     struct datatype *type;
 };
 
+/* How a basic value is written in external32. */
+enum encoding { ENCODING_UNSIGNED, ENCODING_SIGNED, ENCODING_REAL, ENCODING_COMPLEX };
+
 /* Any rank of the application may use it while holding it. */
 struct datatype {
     struct object object; /* a predefined one has only its handle and name here */
@@ -20,18 +23,38 @@ struct datatype {
     bool predefined, committed;
     bool dense;          /* one item's data is a single run, in order, from true_lb */
     bool has_lb, has_ub; /* bounds that were set, by a marker or by resizing */
-    int32_t alignment;
+    int32_t alignment, depth;
     int32_t references, handles;
+    enum encoding encoding;
+    int64_t external_size;
     int64_t block_count;
     struct block *blocks;
     struct recipe *recipe; /* the arguments that made it */
 };
 
-/* Raises unless the handle is valid. It need not be committed. */
-struct datatype *datatype_get(struct mpi_rank *mpi, MPI_Datatype handle);
+enum { PREDEFINED_TYPES = MPI_2DOUBLE_PRECISION - MPI_CHAR + 1 };
+extern struct datatype predefined_types[PREDEFINED_TYPES];
+
+static inline bool datatype_is_predefined(MPI_Datatype handle)
+{
+    return (unsigned)handle - MPI_CHAR < PREDEFINED_TYPES;
+}
 
 /* The handle must be a predefined one. */
-struct datatype *datatype_predefined(MPI_Datatype handle);
+static inline struct datatype *datatype_predefined(MPI_Datatype handle)
+{
+    return &predefined_types[handle - MPI_CHAR];
+}
+
+/* Raises unless the handle is valid. It need not be committed. */
+static inline struct datatype *datatype_get(struct mpi_rank *mpi, MPI_Datatype handle)
+{
+    return datatype_is_predefined(handle) ? datatype_predefined(handle)
+                                          : handle_get(mpi, KIND_DATATYPE, handle);
+}
+
+/* Where this rank keeps its attributes and name. */
+struct object *datatype_object(struct mpi_rank *mpi, struct datatype *type);
 
 static inline struct datatype *datatype_hold(struct datatype *type)
 {
@@ -47,7 +70,22 @@ struct buffer {
 };
 
 /* Raises unless the count and the type are valid, the type is committed, and the address is plausible. */
-struct buffer buffer_get(struct mpi_rank *mpi, const void *base, int64_t count, MPI_Datatype type);
+struct buffer buffer_check(struct mpi_rank *mpi, const void *base, int64_t count, MPI_Datatype type);
+
+/* The same, and quicker in the usual case. */
+static inline struct buffer buffer_get(struct mpi_rank *mpi, const void *base, int64_t count,
+                                       MPI_Datatype type)
+{
+    if (G_LIKELY(datatype_is_predefined(type) && (uint64_t)count <= INT_MAX && base && base != MPI_IN_PLACE))
+        return (struct buffer){(char *)base, count, datatype_predefined(type)};
+    return buffer_check(mpi, base, count, type);
+}
+
+/* The lowest address of its first item's data. */
+static inline char *buffer_start(struct buffer buffer)
+{
+    return (char *)((uintptr_t)buffer.base + buffer.type->true_lb);
+}
 
 static inline struct buffer buffer_of_bytes(const void *base, int64_t bytes)
 {
@@ -70,6 +108,9 @@ static inline bool buffer_is_dense(struct buffer buffer)
 G_GNUC_WARN_UNUSED_RESULT bool buffer_pack(struct buffer from, void *packed, int64_t bytes);
 G_GNUC_WARN_UNUSED_RESULT bool buffer_unpack(struct buffer to, const void *packed, int64_t bytes);
 G_GNUC_WARN_UNUSED_RESULT bool buffer_copy(struct buffer to, struct buffer from, int64_t bytes);
+
+/* Tells which of the two was at fault when a copy failed. */
+bool buffer_is_readable(struct buffer buffer);
 
 /* Visits each run of `count` items of one predefined type, in order, until a visit returns false. Pairs are
  * visited whole, `type->extent` apart. True if no visit returned false. */

@@ -1,51 +1,65 @@
-/* Starting and ending MPI. */
-#include "ipc/mpi/state.h"
+/* Starting and ending MPI, and what it says about itself and the machine. */
+#include "ipc/mpi/transfer.h"
 
-PARAM(send_cost, "mpi.send_cost", PARAM_DURATION, "2400ns", "CPU time to send an MPI message");
-PARAM(receive_cost, "mpi.receive_cost", PARAM_DURATION, "2400ns", "CPU time to receive an MPI message");
-
-static void destroy(struct cleanup *cleanup)
+static int start(struct mpi_rank *mpi, int thread_level)
 {
-    struct mpi_rank *mpi = OWNER(cleanup, struct mpi_rank, cleanup);
-    mpi_drop_unexpected(mpi);
-    g_ptr_array_unref(mpi->comms);
-    g_ptr_array_unref(mpi->requests);
-    g_array_unref(mpi->free_requests);
-    g_byte_array_unref(mpi->scratch);
-    g_free(mpi);
-}
-
-struct mpi_rank *mpi_state(struct rank *rank)
-{
-    if (rank->mpi)
-        return rank->mpi;
-    struct world *world = rank->world;
-    struct mpi_rank *mpi = rank->mpi = g_new(struct mpi_rank, 1);
-    *mpi = (struct mpi_rank){.rank = rank,
-                             .comms = g_ptr_array_new_with_free_func(g_free),
-                             .requests = g_ptr_array_new_with_free_func(g_free),
-                             .free_requests = g_array_new(false, false, sizeof(MPI_Request)),
-                             .scratch = g_byte_array_new(),
-                             .next_context = 2,
-                             .send_ns = params_integer(world->params, "mpi.send_cost"),
-                             .receive_ns = params_integer(world->params, "mpi.receive_cost")};
-    struct comm all = {.rank = rank->number, .size = world->size};
-    g_ptr_array_add(mpi->requests, NULL);
-    g_ptr_array_add(mpi->comms, NULL);
-    g_ptr_array_add(mpi->comms, g_memdup2(&all, sizeof all));
-    world_on_destroy(world, &mpi->cleanup, destroy);
-    return mpi;
+    MPI_REQUIRE(mpi->phase == PHASE_NEW, MPI_ERR_OTHER, "MPI has been initialized before");
+    mpi->phase = PHASE_RUNNING;
+    return mpi->thread_level = CLAMP(thread_level, MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED);
 }
 
 int MPI_Init(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
 {
-    MPI_CALL();
+    MPI_ENTER_ANY_TIME();
+    start(mpi, MPI_THREAD_SINGLE);
+    return MPI_SUCCESS;
+}
+
+int MPI_Init_thread(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv, int required, int *provided)
+{
+    MPI_ENTER_ANY_TIME();
+    int level = start(mpi, required);
+    if (provided)
+        *provided = level;
     return MPI_SUCCESS;
 }
 
 int MPI_Finalize(void)
 {
-    task_sync(&RANK_CALL()->task);
+    MPI_ENTER();
+    if (mpi->self)
+        attributes_delete(mpi, &mpi->self->object);
+    attributes_delete(mpi, &mpi->world->object);
+    sends_drain(mpi);
+    mpi->phase = PHASE_FINALIZED;
+    return MPI_SUCCESS;
+}
+
+int MPI_Initialized(int *flag)
+{
+    MPI_ENTER_ANY_TIME();
+    *OUT(flag) = mpi->phase != PHASE_NEW;
+    return MPI_SUCCESS;
+}
+
+int MPI_Finalized(int *flag)
+{
+    MPI_ENTER_ANY_TIME();
+    *OUT(flag) = mpi->phase == PHASE_FINALIZED;
+    return MPI_SUCCESS;
+}
+
+int MPI_Is_thread_main(int *flag)
+{
+    MPI_ENTER();
+    *OUT(flag) = true;
+    return MPI_SUCCESS;
+}
+
+int MPI_Query_thread(int *provided)
+{
+    MPI_ENTER();
+    *OUT(provided) = mpi->thread_level;
     return MPI_SUCCESS;
 }
 
@@ -54,13 +68,41 @@ int MPI_Abort(G_GNUC_UNUSED MPI_Comm comm, int code)
     rank_fail(RANK_CALL(), code & 0xff ? code & 0xff : 1, "the program gave up with code %d", code);
 }
 
-int MPI_Get_processor_name(char *name, int *length)
+int MPI_Get_version(int *version, int *subversion)
 {
-    *length = g_snprintf(name, MPI_MAX_PROCESSOR_NAME, "pe%d", RANK_CALL()->task.pe->number);
+    MPI_ENTER_ANY_TIME();
+    *OUT(version) = MPI_VERSION;
+    *OUT(subversion) = MPI_SUBVERSION;
+    return MPI_SUCCESS;
+}
+
+int MPI_Get_library_version(char *text, int *length)
+{
+    MPI_ENTER_ANY_TIME();
+    *OUT(length) = g_snprintf(OUT(text), MPI_MAX_LIBRARY_VERSION_STRING, "t3e %s (MPI %d.%d)", T3E_VERSION,
+                              MPI_VERSION, MPI_SUBVERSION);
+    return MPI_SUCCESS;
+}
+
+int MPI_Get_processor_name(char *text, int *length)
+{
+    MPI_ENTER_ANY_TIME();
+    *OUT(length) = g_snprintf(OUT(text), MPI_MAX_PROCESSOR_NAME, "pe%d", mpi->rank->task.pe->number);
     return MPI_SUCCESS;
 }
 
 double MPI_Wtime(void)
 {
     return (double)task_now(&RANK_CALL()->task) / SECOND;
+}
+
+double MPI_Wtick(void)
+{
+    return 1.0 / SECOND;
+}
+
+/* The standard gives it a meaning only in a profiling library. */
+int MPI_Pcontrol(G_GNUC_UNUSED int level, ...)
+{
+    return MPI_SUCCESS;
 }

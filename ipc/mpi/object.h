@@ -16,6 +16,9 @@ void attributes_delete(struct mpi_rank *mpi, struct object *object);
 
 void errhandler_assign(struct errhandler **place, struct errhandler *handler);
 
+/* Empty if it has none. */
+const char *object_name(const struct object *object);
+
 /* Drops the name and the handler, once the attributes are deleted. */
 void object_clear(struct object *object);
 

@@ -1,191 +1,248 @@
-/* Messages between two ranks. A message is matched when it arrives, without the receiver's CPU. */
-#include "ipc/mpi/state.h"
-#include "pe/crash.h"
+/* The calls that send and receive, in every mode: blocking, immediate and persistent. */
+#include "ipc/mpi/transfer.h"
 
-enum { ENVELOPE_BYTES = 16 };
-
-struct envelope {
-    int32_t context, source, tag;
-};
-
-struct letter {
-    struct message message;
-    struct envelope envelope;
-    GList link;
-    size_t bytes;
-    char data[];
-};
-
-struct request {
-    struct wait wait;
-    struct envelope envelope;
-    GList link;
-    void *buffer;
-    size_t bytes;
-    bool complete;
-};
-
-static bool matches(const struct request *request, const struct letter *letter)
+/* Ranks are those of MPI_COMM_WORLD, as everywhere in a report. */
+static int32_t describe(const struct request *request, GString *text)
 {
-    struct envelope want = request->envelope, have = letter->envelope;
-    return want.context == have.context && (want.source == MPI_ANY_SOURCE || want.source == have.source) &&
-           (want.tag == MPI_ANY_TAG || want.tag == have.tag);
-}
-
-static void complete(struct rank *rank, struct request *request, struct letter *letter)
-{
-    if (letter->bytes > request->bytes)
-        world_fail(rank->world, 1, "rank %d has room for %zu bytes, but rank %d sent %zu", rank->number,
-                   request->bytes, letter->envelope.source, letter->bytes);
-    else if (!guarded_copy(request->buffer, letter->data, letter->bytes))
-        world_fail(rank->world, 128 + SIGSEGV, "rank %d's receive buffer is not valid memory", rank->number);
-    request->envelope = letter->envelope;
-    request->complete = true;
-    message_free(&letter->message);
-    if (rank->wait == &request->wait)
-        rank_wake(rank);
-}
-
-static void deliver(struct message *message, struct endpoint *to)
-{
-    struct letter *letter = OWNER(message, struct letter, message);
-    struct rank *rank = OWNER(to, struct rank, endpoint);
-    struct mpi_rank *mpi = mpi_state(rank);
-    GList *link = mpi->posted.head;
-    while (link && !matches(link->data, letter))
-        link = link->next;
-    if (link) {
-        g_queue_unlink(&mpi->posted, link);
-        complete(rank, link->data, letter);
-    } else {
-        g_queue_push_tail_link(&mpi->unexpected, &letter->link);
+    const struct comm *comm = request->comm;
+    int32_t peer = request->peer < 0 ? -1 : group_at(comm->peers, request->peer);
+    g_string_append(text, request->is_receive ? "from " : "to ");
+    if (peer < 0)
+        g_string_append(text, "any rank");
+    else
+        g_string_append_printf(text, "rank %d", peer);
+    if (request->channel == CHANNEL_PROGRAM && request->tag == MPI_ANY_TAG)
+        g_string_append(text, ", any tag");
+    else if (request->channel == CHANNEL_PROGRAM || (request->channel == CHANNEL_SETUP && request->tag >= 0))
+        g_string_append_printf(text, ", tag %d", request->tag);
+    if (comm != request->mpi->world) {
+        g_string_append(text, ", on ");
+        comm_describe(comm, text);
     }
-    world_release(rank->world);
-}
-
-void mpi_drop_unexpected(struct mpi_rank *mpi)
-{
-    for (GList *link; (link = g_queue_pop_head_link(&mpi->unexpected));)
-        message_free(link->data);
-}
-
-void mpi_send(struct mpi_rank *mpi, const struct comm *comm, bool collective, const void *buffer,
-              size_t bytes, int to, int tag)
-{
-    struct rank *rank = mpi->rank;
-    if (to == MPI_PROC_NULL)
-        return;
-    if (to < 0 || to >= comm->size)
-        rank_fail(rank, 1, "there is no rank %d among %d", to, comm->size);
-    struct letter *letter = message_new(rank->world->transport, sizeof *letter + bytes);
-    if (!guarded_copy(letter->data, buffer, bytes)) {
-        message_free(&letter->message);
-        rank_fail(rank, 128 + SIGSEGV, "the send buffer is not valid memory");
+    if (!request->is_receive && request->mode == SEND_STANDARD && request->channel == CHANNEL_PROGRAM) {
+        bool is_long = buffer_bytes(request->buffer) >= request->mpi->shared->eager_bytes;
+        g_string_append_printf(text, " (%" PRId64 " bytes, beyond %s)", buffer_bytes(request->buffer),
+                               is_long ? "mpi.eager_limit" : "mpi.eager_memory");
     }
-    letter->envelope = (struct envelope){comm->context + collective, comm->rank, tag};
-    letter->link = (GList){.data = letter};
-    letter->bytes = bytes;
-    letter->message.parcel.bytes = (int64_t)bytes + ENVELOPE_BYTES;
-    letter->message.deliver = deliver;
-    letter->message.drop = message_free;
-    task_charge(&rank->task, mpi->send_ns);
-    world_hold(rank->world);
-    transport_send(&rank->endpoint, rank->world->ranks[to].endpoint.address, &letter->message,
-                   task_now(&rank->task));
-    task_pace(&rank->task);
+    return peer;
 }
 
-static int32_t describe(const struct wait *wait, GString *text)
+static int query(struct request *request)
 {
-    const struct request *request = OWNER(wait, const struct request, wait);
-    g_string_append_printf(text, "from rank %d, tag %d", request->envelope.source, request->envelope.tag);
-    return request->envelope.source;
+    if (request->letter)
+        transfer_reclaim(request);
+    return request->status.MPI_ERROR;
 }
 
-static MPI_Request new_request(struct mpi_rank *mpi)
+static int release(struct request *request)
 {
-    GArray *spare = mpi->free_requests;
-    if (spare->len)
-        return g_array_index(spare, MPI_Request, --spare->len);
-    g_ptr_array_add(mpi->requests, g_new0(struct request, 1));
-    return (MPI_Request)mpi->requests->len - 1;
+    query(request);
+    datatype_release(request->buffer.type);
+    return request_recycle(request);
 }
 
-MPI_Request mpi_receive(struct mpi_rank *mpi, const struct comm *comm, bool collective, void *buffer,
-                        size_t bytes, int from, int tag)
+static int cancel(struct request *request)
 {
-    if (from == MPI_PROC_NULL)
-        return MPI_REQUEST_NULL;
-    MPI_Request handle = new_request(mpi);
-    struct request *request = mpi->requests->pdata[handle];
-    *request = (struct request){
-        {describe}, {comm->context + collective, from, tag}, {.data = request}, buffer, bytes, false};
-    GList *link = mpi->unexpected.head;
-    while (link && !matches(request, link->data))
-        link = link->next;
-    if (link) {
-        g_queue_unlink(&mpi->unexpected, link);
-        complete(mpi->rank, request, link->data);
-    } else {
-        g_queue_push_tail_link(&mpi->posted, &request->link);
-    }
-    return handle;
-}
-
-void mpi_wait(struct mpi_rank *mpi, MPI_Request handle, MPI_Status *status)
-{
-    if (handle == MPI_REQUEST_NULL)
-        return;
-    if ((unsigned)handle >= mpi->requests->len)
-        rank_fail(mpi->rank, 1, "%d is not a request", handle);
-    struct request *request = mpi->requests->pdata[handle];
-    while (!request->complete)
-        rank_block(mpi->rank, &request->wait);
-    task_charge(&mpi->rank->task, mpi->receive_ns);
-    if (status)
-        *status = (MPI_Status){request->envelope.source, request->envelope.tag, MPI_SUCCESS};
-    g_array_append_val(mpi->free_requests, handle);
-}
-
-int MPI_Send(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
-{
-    struct mpi_rank *mpi = MPI_CALL();
-    mpi_send(mpi, mpi_comm(mpi, comm), false, buffer, mpi_bytes(mpi, count, type), to, tag);
+    transfer_cancel(request, task_now(&request->mpi->rank->task));
     return MPI_SUCCESS;
 }
 
-int MPI_Isend(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
-              MPI_Request *request)
+const struct request_kind transfer_kind = {describe, query, release, cancel};
+const struct request_kind persistent_kind = {describe, query, release, cancel, transfer_start};
+
+void transfer_prepare(struct request *request, struct mpi_rank *mpi, bool is_receive, const void *base,
+                      int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm)
 {
-    struct mpi_rank *mpi = MPI_CALL();
-    mpi_send(mpi, mpi_comm(mpi, comm), false, buffer, mpi_bytes(mpi, count, type), to, tag);
-    *request = MPI_REQUEST_NULL;
+    struct comm *found = comm_get(mpi, comm);
+    struct buffer buffer = buffer_get(mpi, base, count, type);
+    int32_t peers = found->local ? found->peers->size : found->size;
+    MPI_REQUIRE((peer >= 0 && peer < peers) || peer == MPI_PROC_NULL ||
+                    (is_receive && peer == MPI_ANY_SOURCE),
+                MPI_ERR_RANK, "the %s is %d, but the ranks are 0 to %d",
+                is_receive ? "source" : "destination", peer, peers - 1);
+    MPI_REQUIRE(tag >= 0 || (is_receive && tag == MPI_ANY_TAG), MPI_ERR_TAG, "the tag is %d", tag);
+    transfer_init(request, mpi, found, CHANNEL_PROGRAM, buffer, peer, tag);
+    request->is_receive = is_receive;
+}
+
+static void check_attached_room(struct mpi_rank *mpi, int64_t bytes)
+{
+    const struct mpi_extras *extras = mpi_extras(mpi);
+    MPI_REQUIRE(extras->is_attached, MPI_ERR_BUFFER, "no buffer has been given with MPI_Buffer_attach");
+    if (extras->attached_used)
+        task_sync(&mpi->rank->task);
+    int64_t left = extras->attached_bytes - extras->attached_used;
+    MPI_REQUIRE(bytes + MPI_BSEND_OVERHEAD <= left, MPI_ERR_BUFFER,
+                "the message needs %" PRId64 " bytes of the attached buffer, which has %" PRId64 " free",
+                bytes + MPI_BSEND_OVERHEAD, left);
+}
+
+void transfer_start(struct request *request)
+{
+    struct mpi_rank *mpi = request->mpi;
+    struct task *task = &mpi->rank->task;
+    if (request->is_receive) {
+        transfer_receive(request, task_now(task));
+        return;
+    }
+    if (request->peer != MPI_PROC_NULL) {
+        if (request->mode == SEND_BUFFERED)
+            check_attached_room(mpi, buffer_bytes(request->buffer));
+        if (!buffer_is_dense(request->buffer))
+            task_charge(task, (time_ns)((double)buffer_bytes(request->buffer) * mpi->shared->byte_ns));
+        task_charge(task, mpi->shared->send_ns);
+    }
+    transfer_send(request, task_now(task));
+    task_pace(task);
+}
+
+MPI_Request transfer_publish(const struct request *prepared, const struct request_kind *kind)
+{
+    struct mpi_rank *mpi = prepared->mpi;
+    if (prepared->mode == SEND_BUFFERED && !kind->start && prepared->peer != MPI_PROC_NULL)
+        check_attached_room(mpi, buffer_bytes(prepared->buffer));
+    struct request *request = request_take(mpi);
+    *request = *prepared;
+    request->kind = kind;
+    request->inactive = kind->start != NULL;
+    request->may_lend = request->mode == SEND_STANDARD;
+    comm_hold(request->comm);
+    datatype_hold(request->buffer.type);
+    if (request->letter)
+        transfer_accept(request, task_now(&mpi->rank->task));
+    else if (!request->inactive)
+        transfer_start(request);
+    return handle_new(mpi, KIND_REQUEST, request);
+}
+
+#define NONBLOCKING(name, pointer, receives, send_mode, kind)                                                \
+    int name(pointer buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,                 \
+             MPI_Request *request)                                                                           \
+    {                                                                                                        \
+        MPI_ENTER();                                                                                         \
+        struct request prepared;                                                                             \
+        transfer_prepare(&prepared, mpi, receives, buffer, count, type, peer, tag, comm);                    \
+        prepared.mode = send_mode;                                                                           \
+        MPI_Request *place = OUT(request);                                                                   \
+        *place = transfer_publish(&prepared, &(kind));                                                       \
+        return MPI_SUCCESS;                                                                                  \
+    }
+
+#define SENDS(blocking, immediate, persistent, send_mode)                                                    \
+    int blocking(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)           \
+    {                                                                                                        \
+        MPI_ENTER();                                                                                         \
+        struct request send;                                                                                 \
+        transfer_prepare(&send, mpi, false, buffer, count, type, to, tag, comm);                             \
+        send.mode = send_mode;                                                                               \
+        transfer_start(&send);                                                                               \
+        request_wait(&send);                                                                                 \
+        return MPI_SUCCESS;                                                                                  \
+    }                                                                                                        \
+    NONBLOCKING(immediate, const void *, false, send_mode, transfer_kind)                                    \
+    NONBLOCKING(persistent, const void *, false, send_mode, persistent_kind)
+
+SENDS(MPI_Send, MPI_Isend, MPI_Send_init, SEND_STANDARD)
+SENDS(MPI_Rsend, MPI_Irsend, MPI_Rsend_init, SEND_STANDARD)
+SENDS(MPI_Ssend, MPI_Issend, MPI_Ssend_init, SEND_SYNCHRONOUS)
+SENDS(MPI_Bsend, MPI_Ibsend, MPI_Bsend_init, SEND_BUFFERED)
+NONBLOCKING(MPI_Irecv, void *, true, SEND_STANDARD, transfer_kind)
+NONBLOCKING(MPI_Recv_init, void *, true, SEND_STANDARD, persistent_kind)
+
+int transfer_conclude(struct request *receive, MPI_Status *status)
+{
+    request_wait(receive);
+    status_give(status, &receive->status);
+    request_check(receive);
     return MPI_SUCCESS;
 }
 
 int MPI_Recv(void *buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status *status)
 {
-    struct mpi_rank *mpi = MPI_CALL();
-    mpi_wait(mpi,
-             mpi_receive(mpi, mpi_comm(mpi, comm), false, buffer, mpi_bytes(mpi, count, type), from, tag),
-             status);
-    return MPI_SUCCESS;
+    MPI_ENTER();
+    struct request receive;
+    transfer_prepare(&receive, mpi, true, buffer, count, type, from, tag, comm);
+    transfer_start(&receive);
+    return transfer_conclude(&receive, status);
 }
 
-int MPI_Irecv(void *buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
-              MPI_Request *request)
+static int exchange(struct request *send, struct request *receive, MPI_Status *status)
 {
-    struct mpi_rank *mpi = MPI_CALL();
-    *request = mpi_receive(mpi, mpi_comm(mpi, comm), false, buffer, mpi_bytes(mpi, count, type), from, tag);
-    return MPI_SUCCESS;
+    send->may_lend = true;
+    transfer_start(receive);
+    transfer_start(send);
+    request_wait(receive);
+    request_wait(send);
+    transfer_reclaim(send);
+    return transfer_conclude(receive, status);
 }
 
-int MPI_Waitall(int count, MPI_Request requests[], MPI_Status *statuses)
+int MPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, int send_tag, void *out,
+                 int out_count, MPI_Datatype out_type, int from, int receive_tag, MPI_Comm comm,
+                 MPI_Status *status)
 {
-    struct mpi_rank *mpi = MPI_CALL();
-    for (int i = 0; i < count; i++) {
-        mpi_wait(mpi, requests[i], statuses ? &statuses[i] : NULL);
-        requests[i] = MPI_REQUEST_NULL;
+    MPI_ENTER();
+    struct request send, receive;
+    transfer_prepare(&send, mpi, false, in, in_count, in_type, to, send_tag, comm);
+    transfer_prepare(&receive, mpi, true, out, out_count, out_type, from, receive_tag, comm);
+    return exchange(&send, &receive, status);
+}
+
+int MPI_Sendrecv_replace(void *buffer, int count, MPI_Datatype type, int to, int send_tag, int from,
+                         int receive_tag, MPI_Comm comm, MPI_Status *status)
+{
+    MPI_ENTER();
+    struct request send, receive;
+    transfer_prepare(&send, mpi, false, buffer, count, type, to, send_tag, comm);
+    transfer_prepare(&receive, mpi, true, buffer, count, type, from, receive_tag, comm);
+    int64_t bytes = buffer_bytes(send.buffer);
+    SCRATCH void *copy = mpi_resize(mpi, NULL, bytes);
+    if (!buffer_pack(send.buffer, copy, bytes))
+        rank_fail(mpi->rank, 128 + SIGSEGV, "the buffer of %" PRId64 " bytes is not all valid memory", bytes);
+    send.buffer = buffer_of_bytes(copy, bytes);
+    return exchange(&send, &receive, status);
+}
+
+static int32_t describe_drain(G_GNUC_UNUSED const struct wait *wait, GString *text)
+{
+    g_string_append(text, "until its buffered or freed sends are received");
+    return -1;
+}
+
+static const struct wait drain = {describe_drain};
+
+void sends_drain(struct mpi_rank *mpi)
+{
+    for (int32_t i = 0; i < mpi->slot_count; i++) {
+        if (mpi->slots[i].handle >> HANDLE_KIND_SHIFT == KIND_REQUEST)
+            transfer_reclaim(mpi->slots[i].object);
     }
+    while (mpi->orphan_sends)
+        mpi_block(mpi, &drain);
+}
+
+int MPI_Buffer_attach(void *buffer, int bytes)
+{
+    MPI_ENTER();
+    struct mpi_extras *extras = mpi_extras(mpi);
+    MPI_REQUIRE(!extras->is_attached, MPI_ERR_BUFFER, "a buffer is attached already");
+    buffer_get(mpi, buffer, bytes, MPI_BYTE);
+    extras->is_attached = true;
+    extras->attached = buffer;
+    extras->attached_bytes = bytes;
+    return MPI_SUCCESS;
+}
+
+int MPI_Buffer_detach(void *buffer, int *bytes)
+{
+    MPI_ENTER();
+    struct mpi_extras *extras = mpi_extras(mpi);
+    while (extras->attached_used)
+        mpi_block(mpi, &drain);
+    *(void **)OUT(buffer) = extras->attached;
+    *OUT(bytes) = (int)extras->attached_bytes;
+    extras->is_attached = false;
+    extras->attached = NULL;
+    extras->attached_bytes = 0;
     return MPI_SUCCESS;
 }

@@ -11,6 +11,9 @@
 /* Messages of different channels never match. */
 enum channel { CHANNEL_PROGRAM, CHANNEL_COLLECTIVE, CHANNEL_SETUP, CHANNEL_WINDOW, CHANNELS };
 
+/* Tags in CHANNEL_SETUP, apart from those that the program gives. */
+enum { TAG_SPLIT = -2, TAG_MERGE = -3, TAG_EDGE = -4 };
+
 enum send_mode { SEND_STANDARD, SEND_SYNCHRONOUS, SEND_BUFFERED };
 
 struct request;
@@ -49,11 +52,14 @@ struct request {
     struct buffer buffer;
     int32_t peer, tag; /* the peer is a rank of comm->peers, MPI_PROC_NULL or MPI_ANY_SOURCE */
     enum channel channel;
-    enum send_mode mode; /* SEND_BUFFERED is for the calls to arrange */
+    enum send_mode mode; /* for SEND_BUFFERED, the caller checks that there is room */
     uint64_t stamp;      /* travels with a message: set it before sending, read it after receiving */
     int64_t sent_bytes;  /* of the message that was received, whether or not it fitted */
+    uint64_t context;    /* that a receive matches */
     uint32_t serial;
-    struct chain link;
+    bool may_lend;         /* the buffer stays as it is until transfer_reclaim, even after completion */
+    struct letter *letter; /* that borrows the buffer, or that a matched probe took */
+    struct pile_item item;
 };
 
 extern const struct request_kind transfer_kind;
@@ -99,6 +105,19 @@ void mpi_defer(struct mpi_rank *mpi, struct chore *chore);
 
 /* Blocks until it is complete and its time has come, and charges `finish_ns`. Never raises. */
 void request_wait(struct request *request);
+
+/* The same for one that is known to be complete. */
+static inline void request_finish(struct request *request)
+{
+    struct task *task = &request->mpi->rank->task;
+    if (request->time_ns > task->pe->clock->now + task->owed_ns)
+        task_charge(task, MAX(0, request->time_ns - task_now(task)));
+    task_charge(task, request->finish_ns);
+    request->finish_ns = 0;
+}
+
+/* Says what went wrong with it, given its error code. */
+void request_explain(const struct request *request, int code, char *text, size_t room);
 
 /* Raises the error, if any, in its status. */
 void request_check(const struct request *request);

@@ -3,7 +3,10 @@
  * A call checks its arguments, then acts. A check that fails calls mpi_raise, which does not return to it. */
 #pragma once
 
+#include "ipc/mpi/chain.h"
 #include "ipc/world.h"
+
+#include <inttypes.h>
 
 #pragma GCC visibility push(default)
 #include "ipc/mpi/include/mpi.h"
@@ -20,36 +23,11 @@ enum kind {
     KIND_INFO,
     KIND_MESSAGE,
     KIND_KEYVAL,
-    KIND_WIN,
-    KIND_MEMORY
+    KIND_WIN
 };
 
 /* Indices below HANDLE_FIRST are those of predefined objects, which are in no table. */
 enum { HANDLE_KIND_SHIFT = 24, HANDLE_INDEX_MASK = 0xffffff, HANDLE_FIRST = 256 };
-
-/* A place in a circular list. The list itself is a link too. */
-struct chain {
-    struct chain *next, *previous;
-};
-
-static inline void list_init(struct chain *list)
-{
-    list->next = list->previous = list;
-}
-
-static inline void list_append(struct chain *list, struct chain *link)
-{
-    *link = (struct chain){list, list->previous};
-    list->previous->next = link;
-    list->previous = link;
-}
-
-static inline void list_remove(struct chain *link)
-{
-    link->next->previous = link->previous;
-    link->previous->next = link->next;
-    link->next = NULL;
-}
 
 /* Opens a communicator, a datatype or a window: what has attributes, a name and an error handler. */
 struct object {
@@ -89,19 +67,26 @@ struct mpi_rank {
     struct rank *rank;
     struct mpi_world *shared;
     struct frame *frame;
+    struct comm *world;
     enum phase phase;
-    int thread_level;
+    int32_t awaited;      /* the completions that must yet come before it is woken */
+    int64_t eager_bytes;  /* sent, and not yet matched */
+    int64_t idle_polls;   /* since anything last happened to it */
+    uint32_t serial;      /* of its latest send or receive */
+    int32_t orphan_sends; /* under way, and held by no handle */
+
+    struct pile posted;      /* receives from a given source */
+    struct chain posted_any; /* and from any */
+    struct chain chores;
+    struct pile unexpected;         /* messages that no receive has matched */
+    struct chain arrivals, claimed; /* the same in one list; those that a matched probe took */
+    const struct request *probe;    /* that it is blocked in */
 
     struct handle_slot *slots;
     int32_t slot_count, slot_capacity, free_slot;
-    struct comm *world, *self;
-
-    struct chain posted, unexpected, chores;
-    int32_t awaited;      /* the completions that must yet come before it is woken */
-    int32_t orphan_sends; /* under way, and held by no handle */
-    uint32_t letters_sent, contexts_made;
-    int64_t eager_bytes; /* sent, and not yet matched */
-    struct probe *probe; /* that it is blocked in */
+    int thread_level;
+    uint32_t contexts_made;
+    struct comm *self; /* NULL until comm_get is asked for it */
 
     struct mpi_extras *extras; /* see mpi_extras */
     struct coll_rank *coll;    /* NULL at first */
@@ -113,7 +98,8 @@ struct mpi_extras {
     struct object *predefined_types;
     struct info *environment;
     struct user_error *errors;
-    int last_error;
+    int error_count;
+    int last_error; /* MPI_LASTUSEDCODE */
     void *attached;
     int64_t attached_bytes, attached_used;
     bool is_attached;
@@ -149,6 +135,15 @@ void handle_free(struct mpi_rank *mpi, int handle);
 /* Raises unless the handle is a live one of that kind. Predefined handles are for the caller to know. */
 void *handle_get(struct mpi_rank *mpi, enum kind kind, int handle);
 
+/* The same without raising: NULL if there is none. */
+static inline void *handle_find(const struct mpi_rank *mpi, enum kind kind, int handle)
+{
+    uint32_t index = (uint32_t)handle - ((uint32_t)kind << HANDLE_KIND_SHIFT) - HANDLE_FIRST;
+    return index < (uint32_t)mpi->slot_count
+               ? (mpi->slots[index].handle == handle ? mpi->slots[index].object : NULL)
+               : NULL;
+}
+
 /* Opens every call: declares `mpi`, and makes the function return the code of any error that is raised. */
 #define MPI_ENTER() MPI_ENTER_IN(true)
 #define MPI_ENTER_ANY_TIME() MPI_ENTER_IN(false)
@@ -158,7 +153,22 @@ void *handle_get(struct mpi_rank *mpi, enum kind kind, int handle);
     if (__builtin_setjmp(frame.escape))                                                                      \
     return frame.error
 
-struct mpi_rank *mpi_enter(struct frame *frame, struct rank *rank, bool must_be_running);
+G_NORETURN void mpi_refuse_phase(struct mpi_rank *mpi);
+
+static inline struct mpi_rank *mpi_enter(struct frame *frame, struct rank *rank, bool must_be_running)
+{
+    struct mpi_rank *mpi = G_LIKELY(rank->mpi) ? rank->mpi : mpi_state(rank);
+    frame->mpi = mpi;
+    frame->outer = mpi->frame;
+    frame->call = rank->call;
+    frame->call_site = rank->call_site;
+    frame->blamed = NULL;
+    frame->error = MPI_SUCCESS;
+    mpi->frame = frame;
+    if (G_UNLIKELY(must_be_running && mpi->phase != PHASE_RUNNING))
+        mpi_refuse_phase(mpi);
+    return mpi;
+}
 
 static inline void mpi_leave(struct frame *frame)
 {
@@ -184,6 +194,11 @@ G_NORETURN G_GNUC_PRINTF(3, 4) void mpi_raise(struct mpi_rank *mpi, int code, co
 
 /* `*OUT(size) = ...` raises if the program gave no place for a result. */
 #define OUT(pointer) (MPI_REQUIRE(pointer, MPI_ERR_ARG, "the argument '" #pointer "' is NULL"), (pointer))
+
+/* Raises if an array that should have `count` items is NULL, or the count is negative. */
+#define MPI_REQUIRE_ARRAY(array, count)                                                                      \
+    (MPI_REQUIRE((count) >= 0, MPI_ERR_ARG, "the array '" #array "' cannot have %d items", (int)(count)),    \
+     MPI_REQUIRE((array) || !(count), MPI_ERR_ARG, "the array '" #array "' is NULL"))
 
 /* A second name for a call, such as MPI-1's. */
 #define MPI_ALIAS(name, call) extern __typeof__(call) name __attribute__((alias(#call)))

@@ -1,0 +1,228 @@
+/* The state of each rank and application, the memory that goes with them, and handles. */
+#include "ipc/mpi/transfer.h"
+
+#include <string.h>
+
+PARAM(send_cost, "mpi.send_cost", PARAM_DURATION, "2400ns", "CPU time to send an MPI message",
+      .most = SECOND);
+PARAM(receive_cost, "mpi.receive_cost", PARAM_DURATION, "2400ns", "CPU time to receive an MPI message",
+      .most = SECOND);
+PARAM(byte_cost, "mpi.byte_cost", PARAM_NUMBER, "0.41", "Nanoseconds of CPU time to receive or pack a byte",
+      .most = 1000);
+PARAM(poll_cost, "mpi.poll_cost", PARAM_DURATION, "500ns", "CPU time of a test or probe that does not block",
+      .least = 1, .most = SECOND);
+PARAM(eager_limit, "mpi.eager_limit", PARAM_SIZE, "64K",
+      "Messages smaller than this are sent without waiting for their receive", .most = 1 << 30);
+PARAM(eager_memory, "mpi.eager_memory", PARAM_SIZE, "16M",
+      "The most that a rank may have sent in that way and not yet had received", .most = 1 << 30);
+
+static void destroy(struct cleanup *cleanup)
+{
+    struct mpi_world *shared = OWNER(cleanup, struct mpi_world, cleanup);
+    for (int32_t i = 0; i < shared->world->size; i++) {
+        if (shared->world->ranks[i].mpi)
+            letters_discard(shared->world->ranks[i].mpi);
+    }
+    g_hash_table_unref(shared->groups);
+    for (struct chain *next, *link = shared->memory.next; link != &shared->memory; link = next) {
+        next = link->next;
+        g_free(link);
+    }
+    g_free(shared);
+}
+
+static struct mpi_world *shared_state(struct world *world)
+{
+    if (world->mpi)
+        return world->mpi;
+    const struct params *params = world->params;
+    struct mpi_world *shared = world->mpi = g_new(struct mpi_world, 1);
+    *shared = (struct mpi_world){.world = world,
+                                 .groups = group_table_new(),
+                                 .send_ns = params_integer(params, "mpi.send_cost"),
+                                 .receive_ns = params_integer(params, "mpi.receive_cost"),
+                                 .poll_ns = params_integer(params, "mpi.poll_cost"),
+                                 .byte_ns = params_number(params, "mpi.byte_cost"),
+                                 .eager_bytes = params_integer(params, "mpi.eager_limit"),
+                                 .eager_total_bytes = params_integer(params, "mpi.eager_memory")};
+    list_init(&shared->memory);
+    world_on_destroy(world, &shared->cleanup, destroy);
+    return shared;
+}
+
+struct mpi_rank *mpi_state(struct rank *rank)
+{
+    if (rank->mpi)
+        return rank->mpi;
+    struct mpi_rank first = {.rank = rank, .shared = shared_state(rank->world)};
+    struct mpi_rank *mpi = rank->mpi = mpi_copy(&first, &first, sizeof first);
+    pile_init(&mpi->posted);
+    pile_init(&mpi->unexpected);
+    list_init(&mpi->posted_any);
+    list_init(&mpi->arrivals);
+    list_init(&mpi->claimed);
+    list_init(&mpi->chores);
+    mpi->world = comm_world_new(mpi);
+    return mpi;
+}
+
+struct mpi_extras *mpi_extras(struct mpi_rank *mpi)
+{
+    if (!mpi->extras) {
+        mpi->extras = mpi_alloc(mpi, sizeof *mpi->extras);
+        mpi->extras->last_error = MPI_ERR_LASTCODE;
+    }
+    return mpi->extras;
+}
+
+/* Each allocation follows a link, which is as wide as malloc's alignment. */
+static void *keep(struct mpi_rank *mpi, struct chain *link, size_t bytes)
+{
+    if (!link && current_task == &mpi->rank->task)
+        rank_fail(mpi->rank, 1, "the host has no memory for %zu bytes", bytes);
+    if (!link)
+        g_error("the host has no memory for %zu bytes", bytes);
+    list_append(&mpi->shared->memory, link);
+    return link + 1;
+}
+
+void *mpi_alloc(struct mpi_rank *mpi, size_t bytes)
+{
+    return keep(mpi, bytes < G_MAXSSIZE ? g_try_malloc0(sizeof(struct chain) + bytes) : NULL, bytes);
+}
+
+void *mpi_resize(struct mpi_rank *mpi, void *memory, size_t bytes)
+{
+    struct chain *old = memory ? (struct chain *)memory - 1 : NULL;
+    if (old)
+        list_remove(old);
+    struct chain *link = bytes < G_MAXSSIZE ? g_try_realloc(old, sizeof *link + bytes) : NULL;
+    if (old && !link)
+        keep(mpi, old, 0);
+    return keep(mpi, link, bytes);
+}
+
+void *mpi_copy(struct mpi_rank *mpi, const void *memory, size_t bytes)
+{
+    void *copy = mpi_resize(mpi, NULL, bytes);
+    return bytes ? memcpy(copy, memory, bytes) : copy;
+}
+
+void mpi_free(void *memory)
+{
+    if (!memory)
+        return;
+    struct chain *link = (struct chain *)memory - 1;
+    list_remove(link);
+    g_free(link);
+}
+
+void pile_init(struct pile *pile)
+{
+    *pile = (struct pile){.buckets = &pile->first};
+    list_init(&pile->first);
+}
+
+void pile_grow(struct mpi_rank *mpi, struct pile *pile)
+{
+    struct chain *old = pile->buckets;
+    uint32_t count = pile->mask + 1;
+    pile->buckets = mpi_alloc(mpi, 4 * sizeof *old * count);
+    pile->mask = 4 * count - 1;
+    for (uint32_t i = 0; i <= pile->mask; i++)
+        list_init(&pile->buckets[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        for (struct chain *next, *link = old[i].next; link != &old[i]; link = next) {
+            next = link->next;
+            list_append(pile_bucket(pile, OWNER(link, struct pile_item, link)->source), link);
+        }
+    }
+    if (old != &pile->first)
+        mpi_free(old);
+}
+
+/* Free slots are numbered from 1, so they never look like handles. */
+int handle_new(struct mpi_rank *mpi, enum kind kind, void *object)
+{
+    int32_t index = mpi->free_slot - 1;
+    if (index >= 0) {
+        mpi->free_slot = mpi->slots[index].handle;
+    } else {
+        if (mpi->slot_count > HANDLE_INDEX_MASK - HANDLE_FIRST)
+            rank_fail(mpi->rank, 1, "it has %d requests and other objects that it has not freed, the limit",
+                      mpi->slot_count);
+        if (mpi->slot_count == mpi->slot_capacity) {
+            mpi->slot_capacity = MAX(16, 2 * mpi->slot_capacity);
+            mpi->slots = mpi_resize(mpi, mpi->slots, mpi->slot_capacity * sizeof *mpi->slots);
+        }
+        index = mpi->slot_count++;
+    }
+    mpi->slots[index] = (struct handle_slot){object, (int)kind << HANDLE_KIND_SHIFT | (index + HANDLE_FIRST)};
+    return mpi->slots[index].handle;
+}
+
+void handle_free(struct mpi_rank *mpi, int handle)
+{
+    int32_t index = (handle & HANDLE_INDEX_MASK) - HANDLE_FIRST;
+    mpi->slots[index] = (struct handle_slot){NULL, mpi->free_slot};
+    mpi->free_slot = index + 1;
+}
+
+static const struct {
+    const char *noun, *null;
+    int error;
+} kinds[] = {
+    [KIND_COMM] = {"communicator", "MPI_COMM_NULL", MPI_ERR_COMM},
+    [KIND_GROUP] = {"group", "MPI_GROUP_NULL", MPI_ERR_GROUP},
+    [KIND_DATATYPE] = {"datatype", "MPI_DATATYPE_NULL", MPI_ERR_TYPE},
+    [KIND_OP] = {"operator", "MPI_OP_NULL", MPI_ERR_OP},
+    [KIND_REQUEST] = {"request", "MPI_REQUEST_NULL", MPI_ERR_REQUEST},
+    [KIND_ERRHANDLER] = {"error handler", "MPI_ERRHANDLER_NULL", MPI_ERR_ARG},
+    [KIND_INFO] = {"info object", "MPI_INFO_NULL", MPI_ERR_INFO},
+    [KIND_MESSAGE] = {"message", "MPI_MESSAGE_NULL", MPI_ERR_REQUEST},
+    [KIND_KEYVAL] = {"attribute key", "MPI_KEYVAL_INVALID", MPI_ERR_KEYVAL},
+    [KIND_WIN] = {"window", "MPI_WIN_NULL", MPI_ERR_WIN},
+};
+
+G_NORETURN static void refuse_handle(struct mpi_rank *mpi, enum kind kind, int handle)
+{
+    const char *noun = kinds[kind].noun;
+    int error = kinds[kind].error;
+    unsigned given = (unsigned)handle >> HANDLE_KIND_SHIFT;
+    if (!handle)
+        mpi_raise(mpi, error, "the %s is %s", noun, kinds[kind].null);
+    if (given == kind && (handle & HANDLE_INDEX_MASK) < HANDLE_FIRST)
+        mpi_raise(mpi, error, "a predefined %s cannot be used here", noun);
+    if (given == kind)
+        mpi_raise(mpi, error, "the %s has been freed", noun);
+    if (given && given < G_N_ELEMENTS(kinds))
+        mpi_raise(mpi, error, "the argument for the %s is a handle of another kind: %s", noun,
+                  kinds[given].noun);
+    mpi_raise(mpi, error, "the %s is not a handle: was it ever set?", noun);
+}
+
+void *handle_get(struct mpi_rank *mpi, enum kind kind, int handle)
+{
+    void *object = handle_find(mpi, kind, handle);
+    if (G_UNLIKELY(!object))
+        refuse_handle(mpi, kind, handle);
+    return object;
+}
+
+/* Fortran's handles are the same numbers. */
+#define CONVERSIONS(kind)                                                                                    \
+    int MPI_##kind##_c2f(int handle)                                                                         \
+    {                                                                                                        \
+        return handle;                                                                                       \
+    }                                                                                                        \
+    MPI_ALIAS(MPI_##kind##_f2c, MPI_##kind##_c2f)
+
+CONVERSIONS(Comm);
+CONVERSIONS(Errhandler);
+CONVERSIONS(Group);
+CONVERSIONS(Info);
+CONVERSIONS(Message);
+CONVERSIONS(Op);
+CONVERSIONS(Request);
+CONVERSIONS(Type);
+CONVERSIONS(Win);
