@@ -110,7 +110,7 @@ static void show_verdict(const json_t *result)
 void sar_show(G_GNUC_UNUSED const struct call *call, const json_t *result)
 {
     const json_t *samples = json_object_get(result, "samples");
-    printf("From %s to %s, applications had %s CPU-seconds.\n",
+    printf("From %s to %s of virtual time, applications had %s CPU-seconds.\n",
            moment(result, get_integer(result, "from_ns")).text,
            moment(result, get_integer(result, "until_ns")).text,
            count_text(llround(get_number(result, "application_cpu_s"))).text);

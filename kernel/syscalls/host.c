@@ -241,7 +241,7 @@ void host_rmdir(struct host_call *call)
 /* Only a directory that may be searched has a "." in it. */
 void host_find_directory(struct host_call *call)
 {
-    g_autofree char *inside = g_strconcat(call->path, "/.", NULL);
+    g_autofree char *inside = g_strconcat(call->path, *call->path ? "/." : "", NULL);
     AUTO_REQUEST search;
     if ((call->result = uv_fs_access(loop_of(call), &search, inside, X_OK, NULL)) < 0)
         return;

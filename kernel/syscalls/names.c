@@ -20,9 +20,7 @@ static int copy_path(struct rank *rank, const char *path, char **copy)
         if (text->len == PATH_MAX - 1)
             return -ENAMETOOLONG;
     }
-    if (!text->len)
-        return -ENOENT;
-    const char *directory = *text->str == '/' ? NULL : assistant_state(rank)->directory;
+    const char *directory = *text->str == '/' || !text->len ? NULL : assistant_state(rank)->directory;
     *copy = directory ? g_strconcat(directory, "/", text->str, NULL) : g_strdup(text->str);
     return 0;
 }

@@ -1,5 +1,6 @@
-/* files [ROUNDS [SIZE]]: in each round, every rank opens and closes a file of its own in the current folder.
- * With a SIZE such as 64K it also writes that much, and reads it back. The files are removed at the end. */
+/* files [ROUNDS [SIZE]]: in each round, every rank opens and closes a file of its own. With a SIZE such as
+ * 64K it also writes that much, and reads it back. The files are in a new folder, which is removed at the
+ * end. */
 #include <errno.h>
 #include <fcntl.h>
 #include <mpi.h>
@@ -11,7 +12,7 @@
 
 enum { MOST_BYTES = 32 << 20, MOST_TRIES = 1000 };
 
-static char name[64];
+static char folder[32], name[64];
 static long calls;
 
 static void check(int ok, const char *call)
@@ -20,8 +21,6 @@ static void check(int ok, const char *call)
     if (ok)
         return;
     fprintf(stderr, "files: %s %s: %s\n", call, name, errno ? strerror(errno) : "wrong data");
-    if (strcmp(call, "create") != 0)
-        unlink(name);
     MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
@@ -34,15 +33,19 @@ static long parse(const char *text, int scaled, long most)
     return end == text || end[shift > 0] || number < 0 || number > most >> shift ? -1 : number << shift;
 }
 
-/* Takes a name that neither the user nor another run has. */
+/* Rank 0 finds a name that neither the user nor another run has. */
 static void create(int rank)
 {
-    int file = -1;
-    for (int run = 0; file < 0; run++) {
-        snprintf(name, sizeof name, "files-%d-%d.tmp", run, rank);
-        file = open(name, O_WRONLY | O_CREAT | O_EXCL, 0644);
-        check(file >= 0 || (errno == EEXIST && run < MOST_TRIES), "create");
+    for (int run = 1, made = rank != 0; !made; run++) {
+        snprintf(name, sizeof name, "files-%d.tmp", run);
+        made = mkdir(name, 0755) == 0;
+        check(made || (errno == EEXIST && run < MOST_TRIES), "mkdir");
     }
+    memcpy(folder, name, sizeof folder);
+    MPI_Bcast(folder, sizeof folder, MPI_CHAR, 0, MPI_COMM_WORLD);
+    snprintf(name, sizeof name, "%s/%d", folder, rank);
+    int file = open(name, O_WRONLY | O_CREAT | O_EXCL, 0644);
+    check(file >= 0, "create");
     check(close(file) == 0, "close");
 }
 
@@ -83,9 +86,11 @@ int main(int argc, char **argv)
         one_round(data, bytes, (char)('a' + (rank + round) % 26));
     check(unlink(name) == 0, "unlink");
     MPI_Reduce(&calls, &all_calls, 1, MPI_LONG, MPI_SUM, 0, MPI_COMM_WORLD);
-    if (rank == 0)
-        printf("%ld system calls on %d PE%s in %.3f ms\n", all_calls, size, size == 1 ? "" : "s",
+    if (rank == 0) {
+        check(rmdir(folder) == 0, "rmdir");
+        printf("%ld system calls on %d PE%s in %.1f ms\n", all_calls + 1, size, size == 1 ? "" : "s",
                1e3 * (MPI_Wtime() - start));
+    }
     free(data);
     MPI_Finalize();
     return 0;

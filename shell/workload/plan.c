@@ -210,6 +210,15 @@ static bool refuse_key(const struct reader *reader, const char *name, GError **e
                 *hint ? hint : "; it has ", *hint ? "" : list);
 }
 
+static char *unquote(char *text)
+{
+    size_t length = strlen(g_strstrip(text));
+    if (length < 2 || !strchr("\"'", *text) || text[length - 1] != *text)
+        return text;
+    text[length - 1] = '\0';
+    return g_strstrip(text + 1);
+}
+
 static bool read_key(struct reader *reader, char *line, GError **error)
 {
     char *value = strchr(line, '=');
@@ -217,7 +226,8 @@ static bool read_key(struct reader *reader, char *line, GError **error)
         return fail(error, "'%.60s' is neither [KIND NAME] nor key = value; a comment starts with #", line);
     if (reader->section < 0)
         return fail(error, "'%.60s' needs a line such as [scripts NAME] above it", line);
-    *value++ = '\0';
+    *value = '\0';
+    value = unquote(value + 1);
     const char *name = g_strdelimit(g_strstrip(line), " -", '_');
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
         if (g_ascii_strcasecmp(name, keys[i].name) != 0 || !(keys[i].sections >> reader->section & 1))
@@ -225,7 +235,7 @@ static bool read_key(struct reader *reader, char *line, GError **error)
         if (reader->given >> i & 1)
             return fail(error, "%s is given twice", keys[i].name);
         reader->given |= 1U << i;
-        if (!*g_strstrip(value))
+        if (!*value)
             return fail(error, "%s has no value", keys[i].name);
         if (keys[i].parse(reader, &keys[i], value, error))
             return true;
@@ -342,13 +352,17 @@ int64_t stream_rounds(const struct stream *stream)
 
 static bool check_size(const struct plan *plan, const char *source, GError **error)
 {
-    double jobs = 0, starts = 0, rounds = 0;
+    double jobs = 0, starts = 0, rounds = 0, work_ns = 0;
     for (unsigned i = 0; i < plan->streams->len; i++) {
         const struct stream *stream = plan->streams->pdata[i];
         double count = stream_daily_starts(stream) * (double)plan->days;
         jobs += stream->kind == STREAM_JOBS ? count : 0;
         starts += count;
         rounds += MAX(1, count) * (double)stream_rounds(stream);
+        work_ns += MAX(1, count) * (double)(stream->cpu_ns + stream->run_ns);
+        if (work_ns > (double)TIME_LIMIT)
+            return fail(error, "%s:%d: a workload's 'cpu' and 'time' may add up to 100 years at most", source,
+                        stream->line);
         if (jobs > MOST_JOBS || starts > MOST_STARTS)
             return fail(error, "%s:%d: a workload starts at most %s jobs and %s processes; raise 'every'",
                         source, stream->line, count_text(MOST_JOBS).text, count_text(MOST_STARTS).text);
