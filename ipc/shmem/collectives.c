@@ -11,17 +11,18 @@
 /* Up to this, a block costs less to pass on several times than to send in a message of its own. */
 enum { SMALL_BLOCK_BYTES = 64 };
 
-/* Memory that is freed even if the rank never returns. What the slot held before is lost. */
+/* Memory that the rank keeps for its next collective. What the slot held before is lost. */
 static char *scratch(struct shmem_rank *sh, int slot, size_t bytes)
 {
-    g_free(sh->scratch[slot]);
-    return sh->scratch[slot] = g_malloc(MAX(1, bytes));
+    if (bytes >= sh->scratch_bytes[slot]) {
+        g_free(sh->scratch[slot]);
+        sh->scratch[slot] = g_malloc(sh->scratch_bytes[slot] = bytes + 1);
+    }
+    return sh->scratch[slot];
 }
 
 static int finish(struct shmem_rank *sh)
 {
-    g_clear_pointer(&sh->scratch[0], g_free);
-    g_clear_pointer(&sh->scratch[1], g_free);
     /* A set of one has not yielded, and polling by collectives must move time on too. */
     sh_poll(sh);
     return 0;

@@ -44,6 +44,7 @@ struct shmem_rank {
     int64_t unread_bytes; /* that it has sent */
     bool wants_letters;
     void *scratch[2];
+    size_t scratch_bytes[2];
 
     uint64_t heap_calls;
 };
