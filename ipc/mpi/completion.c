@@ -206,12 +206,19 @@ static int settle_some(struct batch *batch, int *done, int indices[], MPI_Status
     struct batch batch;                                                                                      \
     batch_init(&batch, mpi, count, requests)
 
-int MPI_Wait(MPI_Request *request, MPI_Status *status)
+int requests_wait_one(struct mpi_rank *mpi, MPI_Request *request, MPI_Status *status)
 {
-    BATCH(1, request);
+    struct batch batch;
+    batch_init(&batch, mpi, 1, request);
     wait_for(&batch, GOAL_ALL);
     settle(&batch, 0, status);
     return conclude(&batch, false);
+}
+
+int MPI_Wait(MPI_Request *request, MPI_Status *status)
+{
+    MPI_ENTER();
+    return requests_wait_one(mpi, request, status);
 }
 
 int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
@@ -340,7 +347,8 @@ int MPI_Request_free(MPI_Request *request)
     struct request *found = request_get(mpi, request);
     MPI_REQUIRE(found->kind->release && (found->kind->cancel || !found->pending), MPI_ERR_REQUEST,
                 "a collective or one-sided request must be waited for, not freed");
-    handle_free(mpi, *request);
+    if (!found->pending || found->kind != &generalized_kind)
+        handle_free(mpi, *request);
     *request = MPI_REQUEST_NULL;
     if (found->pending) {
         found->done = release_orphan;

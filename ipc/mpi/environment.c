@@ -87,7 +87,7 @@ int MPI_Get_library_version(char *text, int *length)
 int MPI_Get_processor_name(char *text, int *length)
 {
     MPI_ENTER_ANY_TIME();
-    *OUT(length) = g_snprintf(OUT(text), MPI_MAX_PROCESSOR_NAME, "pe%d", mpi->rank->task.pe->number);
+    *OUT(length) = g_snprintf(OUT(text), MPI_MAX_PROCESSOR_NAME, "pe%d", mpi->rank->endpoint.pe->number);
     return MPI_SUCCESS;
 }
 
@@ -104,5 +104,23 @@ double MPI_Wtick(void)
 /* The standard gives it a meaning only in a profiling library. */
 int MPI_Pcontrol(G_GNUC_UNUSED int level, ...)
 {
+    return MPI_SUCCESS;
+}
+
+int MPI_Alloc_mem(MPI_Aint bytes, MPI_Info info, void *base)
+{
+    MPI_ENTER();
+    info_get(mpi, info);
+    MPI_REQUIRE(bytes >= 0, MPI_ERR_SIZE, "the size is %ld", bytes);
+    void **place = OUT(base), *memory = rank_alloc(mpi->rank, bytes, _Alignof(max_align_t));
+    MPI_REQUIRE(memory, MPI_ERR_NO_MEM, "the PE does not have %ld bytes free; see pe.memory", bytes);
+    *place = memory;
+    return MPI_SUCCESS;
+}
+
+int MPI_Free_mem(void *base)
+{
+    MPI_ENTER();
+    MPI_REQUIRE(!base || rank_free(mpi->rank, base), MPI_ERR_BASE, "the address is not from MPI_Alloc_mem");
     return MPI_SUCCESS;
 }

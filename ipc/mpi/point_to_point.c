@@ -149,7 +149,7 @@ SENDS(MPI_Bsend, MPI_Ibsend, MPI_Bsend_init, SEND_BUFFERED)
 NONBLOCKING(MPI_Irecv, void *, true, SEND_STANDARD, transfer_kind)
 NONBLOCKING(MPI_Recv_init, void *, true, SEND_STANDARD, persistent_kind)
 
-int transfer_conclude(struct request *receive, MPI_Status *status)
+static int conclude(struct request *receive, MPI_Status *status)
 {
     request_wait(receive);
     status_give(status, &receive->status);
@@ -163,7 +163,7 @@ int MPI_Recv(void *buffer, int count, MPI_Datatype type, int from, int tag, MPI_
     struct request receive;
     transfer_prepare(&receive, mpi, true, buffer, count, type, from, tag, comm);
     transfer_start(&receive);
-    return transfer_conclude(&receive, status);
+    return conclude(&receive, status);
 }
 
 static int exchange(struct request *send, struct request *receive, MPI_Status *status)
@@ -174,7 +174,7 @@ static int exchange(struct request *send, struct request *receive, MPI_Status *s
     request_wait(receive);
     request_wait(send);
     transfer_reclaim(send);
-    return transfer_conclude(receive, status);
+    return conclude(receive, status);
 }
 
 int MPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, int send_tag, void *out,

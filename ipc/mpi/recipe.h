@@ -17,10 +17,10 @@ struct recipe {
 MPI_Datatype datatype_publish(struct mpi_rank *mpi, struct datatype *type);
 void datatype_withdraw(struct mpi_rank *mpi, struct datatype *type);
 
-/* Takes the blocks, which are from mpi_alloc, and works out size and bounds. The result has no reference yet.
+/* Takes the blocks, which are from mpi_alloc, and works out size and bounds. The result has one reference.
  * Raises if it is too large or too deep. */
 struct datatype *datatype_derive(struct mpi_rank *mpi, struct block *blocks, int64_t count);
-void datatype_set_bounds(struct datatype *type, int64_t lb, int64_t extent);
+void datatype_set_bounds(struct mpi_rank *mpi, struct datatype *type, int64_t lb, int64_t extent);
 
 /* Raises unless the product is well inside the range of an address. */
 int64_t checked_product(struct mpi_rank *mpi, int64_t a, int64_t b);

@@ -3,7 +3,7 @@
 
 #include "ipc/mpi/request.h"
 
-extern const struct request_kind persistent_kind;
+extern const struct request_kind persistent_kind, generalized_kind;
 
 static const MPI_Status empty_status = {MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_SUCCESS};
 
@@ -34,8 +34,8 @@ void transfer_start(struct request *request);
 /* Hands the program a copy of a prepared transfer, which is started unless it is persistent. */
 MPI_Request transfer_publish(const struct request *prepared, const struct request_kind *kind);
 
-/* Waits for a receive, sets the program's status, and raises any error. */
-int transfer_conclude(struct request *receive, MPI_Status *status);
+/* MPI_Wait, from within another call. */
+int requests_wait_one(struct mpi_rank *mpi, MPI_Request *request, MPI_Status *status);
 
 /* One mpi_block, in which the request says what the rank waits for. */
 void request_block(const struct request *request);
