@@ -67,7 +67,7 @@ static inline void place_bid(struct fabric *fabric, const struct bidder *bidder,
     bool nominates = fabric->design.nominates;
     uint64_t rank = bidder->rank << RANK_SHIFT,
              lane = (uint8_t)(lane_of(fabric, bidder->id) - in->channel_turn);
-    uint64_t to_input = (uint32_t)(bidder->input - out->turn), to_output = (uint32_t)(output - in->turn);
+    uint64_t to_input = (uint32_t)(fabric->ports[bidder->input].seat - out->turn), to_output = (uint32_t)(output - in->turn);
     uint64_t dislike = reluctance(fabric, bidder, output);
     struct bid *bid = &fabric->bids[fabric->bid_count++];
     bid->channel = bidder->id;
@@ -210,7 +210,7 @@ static inline void grant(struct fabric *fabric, const struct bid *bid, int64_t n
     out->free_at = start + (port->kind == PORT_LINK ? cargo->flits : cargo->port_cycles);
     in->turn = bid->output + 1;
     in->channel_turn = lane_of(fabric, bid->channel) + 1;
-    out->turn = port_of(fabric, bid->channel) + 1;
+    out->turn = fabric->ports[port_of(fabric, bid->channel)].seat + 1;
 
     /* A router takes a cycle to route the next head; a node does not. */
     struct packet *packet =

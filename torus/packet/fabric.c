@@ -11,6 +11,7 @@ static void set_port(struct fabric *fabric, port_id id, enum port_kind kind, int
                                       .room = UINT64_MAX,
                                       .upstream = upstream,
                                       .router = router,
+.seat = id,
                                       .kind = kind};
 }
 
@@ -18,8 +19,12 @@ static void wire_ports(struct fabric *fabric)
 {
     const struct topology *topology = fabric->topology;
     int32_t injections = fabric->first_ejection - fabric->first_injection;
-    for (link_id link = 0; link < topology->link_count; link++)
-        set_port(fabric, link, PORT_LINK, topology->links[link].from, topology->links[link].to);
+    for (link_id link = 0; link < topology->link_count; link++) {
+        const struct link *wire = &topology->links[link];
+        set_port(fabric, link, PORT_LINK, wire->from, wire->to);
+        if (topology->dimensions)
+            fabric->ports[link].seat = wire->back - topology->first_link[wire->to];
+    }
     for (int32_t i = 0; i < injections; i++) {
         router_id router = topology->router_of[i / fabric->design.local_inputs];
         set_port(fabric, fabric->first_injection + i, PORT_INJECTION, topology->router_count + i, router);

@@ -55,6 +55,7 @@ struct port {
     uint64_t room;    /* the channels that have a free slot */
     int32_t upstream; /* its list in `parked` */
     router_id router; /* that it leads into */
+    int32_t seat;     /* its place in the turns of that router's outputs */
     uint8_t kind;
     bool awaited; /* by a parked channel */
 };

@@ -39,7 +39,11 @@ static bool may_adapt(const struct fabric *fabric, const struct packet *packet)
 static void add_choices(struct fabric *fabric, router_id at, struct packet *packet)
 {
     link_id first = fabric->topology->first_link[at];
-    int32_t count = routing_productive(fabric->routing, at, packet->route, fabric->productive);
+    struct route route = packet->route;
+    /* The reference router tosses other coins for its adaptive ports than for its escape. */
+    if (fabric->design.adaptivity == ADAPTIVE_STICKY && fabric->topology->full)
+        route.state = (uint32_t)random_next(&fabric->random);
+    int32_t count = routing_productive(fabric->routing, at, route, fabric->productive);
     packet->first_choice = first + (packet->output - first) / 64 * 64;
     packet->detours = true;
     for (int32_t i = 0; i < count; i++) {
