@@ -2,7 +2,7 @@
 
 PARAM(model, "network.model", PARAM_CHOICE, "message", "How traffic is simulated",
       .choices = "message|packet");
-PARAM(routing, "network.routing", PARAM_TEXT, "direction", "The routing function");
+PARAM(routing, "network.routing", PARAM_TEXT, "auto", "The routing function; auto is the topology's own");
 
 TABLE_DECLARE(network_models, struct network_model);
 

@@ -20,6 +20,8 @@ struct parcel {
     int64_t bytes_left;
     struct parcel *next;
     int32_t packets_out;
+    uint32_t epoch;
+    struct route route;
 };
 
 struct network {
@@ -30,6 +32,7 @@ struct network {
     const struct network_model *model;
     void *state;         /* the model's own */
     int64_t *link_bytes; /* payload carried so far, by link */
+    int64_t resent;      /* chunks or packets that a fault caught */
 };
 
 struct network_model {

@@ -67,7 +67,8 @@ static inline void place_bid(struct fabric *fabric, const struct bidder *bidder,
     bool nominates = fabric->design.nominates;
     uint64_t rank = bidder->rank << RANK_SHIFT,
              lane = (uint8_t)(lane_of(fabric, bidder->id) - in->channel_turn);
-    uint64_t to_input = (uint32_t)(fabric->ports[bidder->input].seat - out->turn), to_output = (uint32_t)(output - in->turn);
+    uint64_t to_input = (uint32_t)(fabric->ports[bidder->input].seat - out->turn),
+             to_output = (uint32_t)(output - in->turn);
     uint64_t dislike = reluctance(fabric, bidder, output);
     struct bid *bid = &fabric->bids[fabric->bid_count++];
     bid->channel = bidder->id;

@@ -11,7 +11,7 @@ static void set_port(struct fabric *fabric, port_id id, enum port_kind kind, int
                                       .room = UINT64_MAX,
                                       .upstream = upstream,
                                       .router = router,
-.seat = id,
+                                      .seat = id,
                                       .kind = kind};
 }
 

@@ -29,6 +29,7 @@ struct fabric_client {
                                    int64_t cycle);
     int32_t inbox_slots; /* packets of a class that a node holds before it takes them; 0 for any number */
     int64_t *carried;    /* by link */
+    int64_t *resent;     /* counts the packets that faults send back; may be NULL */
 };
 
 struct fabric;

@@ -156,11 +156,12 @@ static bool create(struct network *network, const struct params *params, GError 
 {
     g_autofree struct packet_model *model = g_new(struct packet_model, 1);
     struct router_design design = router_read(params);
-    *model = (struct packet_model){.network = network,
-                                   .client = {sent, deliver, .carried = network->link_bytes},
-                                   .wire = wire_read(params),
-                                   .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
-                                   .tick.fire = tick};
+    *model = (struct packet_model){
+        .network = network,
+        .client = {sent, deliver, .carried = network->link_bytes, .resent = &network->resent},
+        .wire = wire_read(params),
+        .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
+        .tick.fire = tick};
     model->fabric = fabric_new(network->routing, &design, &model->client, error);
     if (!model->fabric)
         return params_blame(params, "network.model", error);

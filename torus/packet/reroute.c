@@ -12,6 +12,8 @@ static void queue_at(struct fabric *fabric, node_id node, struct packet *packet,
 
 static void send_again(struct fabric *fabric, struct packet *packet)
 {
+    if (fabric->client->resent)
+        ++*fabric->client->resent;
     packet->stays_escaped = false;
     queue_at(fabric, packet->cargo.from, packet, fabric->cycle + fabric->design.resend_cycles);
 }
