@@ -5,12 +5,14 @@
 
 #include <string.h>
 
-enum { MOST_GROUPS = 12, MOST_VARIANTS = 4, MOST_RUNS = 6, MOST_IN_CYCLE = 8 };
+enum { MOST_GROUPS = 12, MOST_VARIANTS = 8, MOST_RUNS = 6, MOST_IN_CYCLE = 8 };
 
 /* By rank: what it is in, for what it waits, and for whom. */
 struct survey {
     const struct world *world;
     char **heads, **details;
+    char *
+        *relative_details; /* with the peer as a distance, so that the ranks of a ring or a grid are alike */
     int32_t *peers;
 };
 
@@ -61,6 +63,15 @@ static GArray *take_alike(GArray *ranks, char *const *sentences)
     return alike;
 }
 
+static unsigned count_alike(const GArray *ranks, char *const *sentences)
+{
+    const int32_t *numbers = (const int32_t *)(void *)ranks->data;
+    unsigned count = 0;
+    for (unsigned i = 0; i < ranks->len; i++)
+        count += g_str_equal(sentences[numbers[i]], sentences[numbers[0]]);
+    return count;
+}
+
 static void append_group(GString *text, const struct survey *survey, GArray *group)
 {
     const struct rank *first = &survey->world->ranks[g_array_index(group, int32_t, 0)];
@@ -72,9 +83,13 @@ static void append_group(GString *text, const struct survey *survey, GArray *gro
     }
     g_autofree char *place = call_place(first);
     g_string_append_printf(text, " in %s%s%s", first->call, *place ? ", called by " : "", place);
+    bool many = group->len > MOST_VARIANTS;
     for (int listed = 0; group->len && listed < MOST_VARIANTS; listed++) {
-        g_autoptr(GArray) alike = take_alike(group, survey->details);
-        const char *detail = survey->details[g_array_index(alike, int32_t, 0)];
+        bool relative =
+            many && count_alike(group, survey->relative_details) > count_alike(group, survey->details);
+        char *const *details = relative ? survey->relative_details : survey->details;
+        g_autoptr(GArray) alike = take_alike(group, details);
+        const char *detail = details[g_array_index(alike, int32_t, 0)];
         if (!*detail)
             continue;
         g_string_append(text, "\n    ");
@@ -119,11 +134,23 @@ static void append_cycle(GString *text, const struct survey *survey)
     g_string_append_printf(text, length > MOST_IN_CYCLE ? "%d (%d ranks)" : "%d", first, length);
 }
 
+/* "from rank 8, tag 0" becomes, for rank 7, "from its own rank + 1, tag 0". */
+static char *relative_detail(const char *detail, int32_t rank, int32_t peer)
+{
+    g_autofree char *name = g_strdup_printf("rank %d", peer);
+    const char *found = strstr(detail, name);
+    if (!found || g_ascii_isdigit(found[strlen(name)]))
+        return g_strdup(detail);
+    return g_strdup_printf("%.*sits own rank %c %d%s", (int)(found - detail), detail, peer < rank ? '-' : '+',
+                           abs(peer - rank), found + strlen(name));
+}
+
 static void survey_rank(struct survey *survey, const struct rank *rank)
 {
     GString *detail = g_string_new(NULL);
     int32_t peer = rank->wait ? rank->wait->describe(rank->wait, detail) : -1;
     survey->peers[rank->number] = peer < survey->world->size ? peer : -1;
+    survey->relative_details[rank->number] = relative_detail(detail->str, rank->number, peer);
     survey->details[rank->number] = g_string_free(detail, false);
     survey->heads[rank->number] = rank->wait
                                       ? g_strdup_printf("%s %zx", rank->call, call_offset(rank))
@@ -133,8 +160,9 @@ static void survey_rank(struct survey *survey, const struct rank *rank)
 char *diagnose_deadlock(const struct world *world)
 {
     g_auto(GStrv) heads = g_new0(char *, world->size + 1), details = g_new0(char *, world->size + 1);
+    g_auto(GStrv) relative_details = g_new0(char *, world->size + 1);
     g_autofree int32_t *peers = g_new(int32_t, world->size);
-    struct survey survey = {world, heads, details, peers};
+    struct survey survey = {world, heads, details, relative_details, peers};
     g_autoptr(GArray) ranks = g_array_new(false, false, sizeof(int32_t));
     for (int32_t i = 0; i < world->size; i++) {
         survey_rank(&survey, &world->ranks[i]);

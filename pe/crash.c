@@ -72,9 +72,11 @@ static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *con
         __builtin_longjmp(copy_failed, 1);
     }
     bool has_address = (number == SIGSEGV || number == SIGBUS) && info->si_code != SI_KERNEL;
+    const char *cause = number == SIGFPE && info->si_code == FPE_INTDIV ? "integer division by zero" : NULL;
     /* A failed assertion of the emulator's own is no fault of the program that happens to be running. */
     if (current_task && !__glib_assert_msg)
-        end_task(number, (struct crash){.address = info->si_addr, .has_address = has_address});
+        end_task(number,
+                 (struct crash){.cause = cause, .address = info->si_addr, .has_address = has_address});
     signal(number, SIG_DFL);
     raise(number);
 }
