@@ -42,7 +42,6 @@ struct app {
     int8_t nice;
     bool on_command_pe;
     bool restart;      /* after a fault or a reboot */
-    bool awaited;      /* by a user, so it ends rather than wait for a repair */
     bool ideal;        /* launch and exit take no time and no messages */
     bool replayed;     /* one of very many, so it stays out of the system's log */
     const void *owner; /* for its submitter to know it by */

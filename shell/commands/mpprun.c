@@ -51,7 +51,6 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
     app->label = g_intern_string(option_text(call, "label"));
     app->user = g_intern_string(option_given(call, "user") ? option_text(call, "user") : "user");
     app->restart = option_given(call, "restart");
-    app->awaited = !call->background;
     app->on_command_pe = size == 1 && !base && !app->label;
     return call->background ? placement_check_healthy(machine->grm, app, error)
                             : placement_check_now(machine->grm, app, error);

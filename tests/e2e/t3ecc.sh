@@ -104,3 +104,14 @@ test_the_count_does_not_depend_on_how_the_hook_is_built() {
     done
     cmp result-*
 }
+
+# Each of the 512 x 512 points of a step is one block of 6 cycles at 450 MHz.
+test_a_stencil_costs_a_block_a_point_unless_nothing_is_counted() {
+    t3ecc -O2 -o stencil "$ROOT/tests/bench/stencil.c"
+    results -c 'mpprun -n 3 ./stencil 10; mpprun -n 3 ./stencil 20'
+    says err "steps=20 OK"
+    holds '(.[1].elapsed_ns - .[0].elapsed_ns) / (10 * 512 * 512 * 6 / 0.45) | . > 1 and . < 1.05'
+    t3ecc -O2 --no-count -o stencil "$ROOT/tests/bench/stencil.c"
+    results mpprun -n 3 ./stencil 20
+    holds '.[0].elapsed_ns < 5e6'
+}
