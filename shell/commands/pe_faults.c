@@ -1,5 +1,6 @@
 /* fault pe, repair pe and repair all. */
 #include "kernel/boot.h"
+#include "kernel/network_faults.h"
 #include "shell/operands.h"
 #include "shell/output.h"
 
@@ -35,6 +36,9 @@ static bool run_repair(struct call *call, GError **error)
         return fail(error, "%s is not broken%s", node_name(machine, node).text,
                     node->down ? " any more, and is back at the next reboot"
                                : "; 'grmview' shows which are down");
+    if (machine_is_cut_off(machine, node))
+        return fail(error, "%s is cut off from the network; repair its router or a link first",
+                    node_name(machine, node).text);
     machine_repair_pe(machine, node);
     set_integer(add_position(call->result, machine, node), "pe", node->logical);
     set_message(call, "%s is mended, and is back at the next reboot.", node_name(machine, node).text);

@@ -84,7 +84,7 @@ test_a_pe_that_is_cut_off_is_down() {
 
 test_a_router_and_its_pe_are_mended_apart() {
     results -c 'fault router 5,6,1; -repair pe 5,6,1; reboot; grmview; repair router 5,6,1; grmview; reboot; grmview'
-    holds '[.[3, 5, 7].counts.down] == [1, 1, 0]'
+    holds '[.[3, 5, 7].counts.down] == [1, 1, 0] and (.[1].error | test("cut off"))'
     results -c 'fault pe 9; fault router 9; repair router 9; reboot; grmview'
     holds '.[-1].counts.down == 1'
     results -c 'grmview; fault router 9; fault link 70 -z; reboot; repair all; reboot; topo; grmview'
@@ -110,5 +110,5 @@ test_a_program_outlives_link_faults() {
 }
 
 slow_sn6702_cannot_deadlock_under_ten_sets_of_faults() {
-    "$(dirname "$(command -v t3e)")/../tests/unit/routing" 10
+    "$BUILD/tests/unit/routing" 10
 }
