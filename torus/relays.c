@@ -3,7 +3,7 @@
 
 #include "torus/distances.h"
 
-enum { CACHE_BITS = 14 };
+enum { CACHE_BITS = 14, QUICK_TRIES = 16 };
 
 struct relays {
     struct relay_entry {
@@ -89,6 +89,13 @@ static node_id *list_nodes(int32_t count, node_id first)
 static node_id relay_by_search(struct routing *routing, router_id at, node_id to)
 {
     int32_t count = routing->topology->node_count;
+    /* One relay nearly always does, so try a few that are scattered over the machine. */
+    for (int64_t i = 1; i <= QUICK_TRIES; i++) {
+        node_id relay = (node_id)((to + i * i * i * 7919) % count);
+        if (leg_hops(routing, routing->topology->entry_of[relay], to) >= 0 &&
+            leg_hops(routing, at, relay) >= 0)
+            return relay;
+    }
     g_autofree node_id *nodes = list_nodes(count, to);
     struct search search = {routing, nodes, count, .reached = 1, .inwards = true};
     for (int32_t done = 0, tried = 1; done < search.reached; done++) {

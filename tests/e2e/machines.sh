@@ -77,3 +77,23 @@ test_where_support_pes_go() {
     results -m alpha21364 grmview
     holds '.[0] | .counts == {app: 128, cmd: 12, os: 4, down: 0} and (.pes | map([.x, .y, .z]) | unique | length) == 144'
 }
+
+# The machine boots and runs a program, or else the value is refused in one line.
+survives() {
+    local status=0
+    timeout 20 t3e -m t3e:8 "$@" -c 'mpprun -n 8 sum; fault link 0 +x; mpprun -n 8 ring' >out 2>err || status=$?
+    ((status == 0)) || { ((status == 1)) && [ "$(wc -l <err)" = 1 ]; } || echo "status $status from $*: $(head -n 3 err)"
+}
+
+slow_every_key_at_its_extremes() {
+    local key value model bounds
+    results -m t3e:8 config
+    for key in $(jq -r '.config | paths(strings) | join(".")' out); do
+        bounds=$(for value in -1 36500d 1024T; do t3e --set "$key=$value" pools 2>&1 >/dev/null || true; done |
+            sed -n 's/.* from \([^ ]*\) to \([^ ]*\)$/\1 \2/p' | sort -u)
+        for model in message $([[ $key != network.* ]] || echo packet); do
+            for value in '' 0 1 nan $bounds; do survives --set network.model="$model" --set "$key=$value"; done
+        done
+    done >findings
+    [ ! -s findings ] || fail "$(cat findings)"
+}
