@@ -2,6 +2,7 @@
 #include "kernel/timed_app.h"
 
 #include "pe/cpu.h"
+#include "pe/pages.h"
 
 struct shared_burst {
     struct burst burst;
@@ -112,18 +113,52 @@ static void stop(struct app *app)
     settle_run(timed);
 }
 
+struct timed_batch {
+    size_t users, taken;
+    struct timed_app apps[];
+};
+
 static void destroy(struct app *app)
 {
-    g_free(timed_of(app));
+    if (timed_of(app)->batch)
+        timed_batch_release(timed_of(app)->batch);
+    else
+        g_free(timed_of(app));
+}
+
+static struct timed_app *init(struct timed_app *timed, int32_t size, time_ns run_ns,
+                              struct timed_batch *batch)
+{
+    static const struct body body = {start, stop, destroy, pause_work, resume_work};
+    *timed = (struct timed_app){.app = {.body = &body, .size = size, .wanted_base = -1, .nice = NICE_DEFAULT},
+                                .run_ns = run_ns,
+                                .since_ns = -1,
+                                .timer.fire = time_is_up,
+                                .batch = batch};
+    return timed;
 }
 
 struct timed_app *timed_app_new(int32_t size, time_ns run_ns)
 {
-    static const struct body body = {start, stop, destroy, pause_work, resume_work};
-    struct timed_app *timed = g_new(struct timed_app, 1);
-    *timed = (struct timed_app){.app = {.body = &body, .size = size, .wanted_base = -1, .nice = NICE_DEFAULT},
-                                .run_ns = run_ns,
-                                .since_ns = -1,
-                                .timer.fire = time_is_up};
-    return timed;
+    return init(g_new(struct timed_app, 1), size, run_ns, NULL);
+}
+
+struct timed_batch *timed_batch_new(size_t count)
+{
+    struct timed_batch *batch = g_malloc(sizeof *batch + count * sizeof *batch->apps);
+    pages_prefer_huge(batch->apps, count * sizeof *batch->apps);
+    *batch = (struct timed_batch){.users = 1};
+    return batch;
+}
+
+void timed_batch_release(struct timed_batch *batch)
+{
+    if (--batch->users == 0)
+        g_free(batch);
+}
+
+struct timed_app *timed_batch_take(struct timed_batch *batch, int32_t size, time_ns run_ns)
+{
+    batch->users++;
+    return init(&batch->apps[batch->taken++], size, run_ns, batch);
 }

@@ -23,10 +23,16 @@ struct timed_app {
     struct ranges held;          /* PEs whose CPUs count as busy */
     struct burst *burst;         /* on a command PE */
     struct event timer;
+    struct timed_batch *batch; /* that holds it, or NULL */
 };
 
 /* Fill in the rest of the request, and submit it. */
 struct timed_app *timed_app_new(int32_t size, time_ns run_ns);
+
+/* Room for very many in one piece, which lasts until it is released and all of them are freed. */
+struct timed_batch *timed_batch_new(size_t count);
+void timed_batch_release(struct timed_batch *batch);
+struct timed_app *timed_batch_take(struct timed_batch *batch, int32_t size, time_ns run_ns);
 
 /* How long that much work takes with its checkpoints, up to TIME_LIMIT. None is taken at the very end. */
 time_ns checkpoints_stretch(struct checkpoints checkpoints, time_ns work_ns);

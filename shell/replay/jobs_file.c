@@ -5,20 +5,26 @@
 
 #include <string.h>
 
-enum { RUN_BYTES = 32, NUMBERS_BYTES = 512 };
+enum { MOST_DIGITS = 24, RUN_BYTES = 32, NUMBERS_BYTES = 512 };
 
-static char *put_integer(char *out, int64_t value)
+/* Copies a fixed amount, so the line has room to spare. */
+static inline char *put_integer(char *out, int64_t value)
 {
+    char digits[2 * MOST_DIGITS], *end = digits + MOST_DIGITS, *first = end;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    if (value < 0)
-        *out++ = '-';
-    for (uint64_t power = 10; power <= rest && power < UINT64_MAX / 10; power *= 10)
-        out++;
-    char *end = out + 1;
-    do
-        *out-- = (char)('0' + rest % 10);
-    while (rest /= 10);
-    return end;
+    *out = '-';
+    out += value < 0;
+    if (rest < 10) {
+        *out = (char)('0' + rest);
+        return out + 1;
+    }
+    for (; rest; rest /= 100) {
+        *--first = (char)('0' + (unsigned)(rest % 100) % 10);
+        *--first = (char)('0' + (unsigned)(rest % 100) / 10);
+    }
+    first += *first == '0';
+    memcpy(out, first, MOST_DIGITS);
+    return out + (end - first);
 }
 
 static char *put_count(char *out, int64_t count)

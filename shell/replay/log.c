@@ -1,8 +1,11 @@
 #include "shell/replay/log.h"
 
+#include "pe/pages.h"
 #include "pe/units.h"
 
 #include <string.h>
+
+enum { SHORT_RECORD_BYTES = 48 };
 
 TABLE_DECLARE(log_formats, struct log_format);
 
@@ -19,13 +22,15 @@ static const struct log_format *recognize(const struct text *text, bool has_colu
 
 bool job_log_read(struct job_log *log, const char *path, const char *columns, GError **error)
 {
-    *log = (struct job_log){.jobs = g_array_new(false, false, sizeof(struct job)),
-                            .skips = g_array_new(false, false, sizeof(struct skip)),
+    *log = (struct job_log){.skips = g_array_new(false, false, sizeof(struct skip)),
                             .ids = g_string_chunk_new(1 << 16)};
     AUTO_TEXT text = {0};
     if (!text_read(&text, path, error))
         return false;
     log->path = g_strdup(text.path);
+    unsigned expected = MIN(text.length / SHORT_RECORD_BYTES, MOST_JOBS);
+    log->jobs = g_array_sized_new(false, false, sizeof(struct job), expected);
+    pages_prefer_huge(log->jobs->data, expected * sizeof(struct job));
     if (!text.bytes[strspn(text.bytes, " \t\r\n")])
         return fail(error, "%s is empty, so it holds no job", text.path);
     if (!(log->format = recognize(&text, columns)))

@@ -12,7 +12,8 @@ static void set_limit(struct timed_app *timed)
 
 static void submit(struct replay *replay, struct job *job)
 {
-    struct timed_app *timed = job->timed = timed_app_new(job->size, MIN(job->run_ns, job_estimate(job)));
+    struct timed_app *timed = job->timed =
+        timed_batch_take(replay->batch, job->size, MIN(job->run_ns, job_estimate(job)));
     timed->checkpoints = replay->settings.checkpoints;
     timed->asked_ns = job_estimate(job);
     set_limit(timed);
@@ -131,6 +132,7 @@ bool replay_start(struct replay *replay, GError **error)
     if (!skip_too_large(replay, error) || !outages_check(&replay->outages, machine, error))
         return false;
     replay->order = order_jobs(replay->log.jobs);
+    replay->batch = timed_batch_new(replay->order->len);
     replay->offset_ns = clock->now - ((struct job *)replay->order->pdata[0])->submit_ns;
     replay->rules_before = machine->grm->rules;
     grm_set_rules(machine->grm, replay->rules);
@@ -184,6 +186,7 @@ void replay_clear(struct replay *replay)
 {
     replay_stop(replay);
     g_clear_pointer(&replay->order, g_ptr_array_unref);
+    g_clear_pointer(&replay->batch, timed_batch_release);
     g_clear_error(&replay->error);
     job_log_clear(&replay->log);
     fault_log_clear(&replay->outages.log);

@@ -21,6 +21,7 @@ struct replay {
     struct machine *machine;
     struct rules rules, rules_before;
     GPtrArray *order; /* jobs by submit time */
+    struct timed_batch *batch;
     unsigned submitted, ended, given_up;
     int64_t requeued;
     time_ns offset_ns;       /* the machine's time less the log's */

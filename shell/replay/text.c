@@ -1,5 +1,6 @@
 #include "shell/replay/text.h"
 
+#include "pe/pages.h"
 #include "pe/units.h"
 
 #include <errno.h>
@@ -7,7 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { PIECE_BYTES = 1 << 18 };
+enum { PIECE_BYTES = 1 << 18, FIRST_BYTES = 16 << 20 };
 
 static bool check_piece(const struct text *text, size_t count, size_t *line_start, GError **error)
 {
@@ -28,13 +29,24 @@ static bool check_piece(const struct text *text, size_t count, size_t *line_star
                 size_text(MOST_LINE_BYTES).text);
 }
 
+static size_t grow(struct text *text, size_t capacity)
+{
+    capacity = CLAMP(4 * capacity, FIRST_BYTES, MOST_LOG_BYTES) + PIECE_BYTES + 1;
+    char *larger = g_malloc(capacity);
+    pages_prefer_huge(larger, capacity);
+    if (text->bytes)
+        memcpy(larger, text->bytes, text->length);
+    g_free(text->bytes);
+    text->bytes = larger;
+    return capacity;
+}
+
 static bool read_all(struct text *text, gzFile file, GError **error)
 {
     size_t capacity = 0, line_start = 0;
     for (int count;; text->length += count) {
         if (text->length + PIECE_BYTES >= capacity)
-            text->bytes =
-                g_realloc(text->bytes, capacity = MIN(2 * capacity, MOST_LOG_BYTES) + PIECE_BYTES + 1);
+            capacity = grow(text, capacity);
         count = gzread(file, text->bytes + text->length, PIECE_BYTES);
         text->bytes[text->length + MAX(count, 0)] = '\0';
         if (count <= 0)
