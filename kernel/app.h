@@ -49,9 +49,8 @@ struct app {
     /* The GRM's. */
     GList link;
     time_ns estimate_ns;
-    double priority; /* the lowest is first in the queue */
-    bool stranded;   /* it is queued, and only a repair, a reboot or a new label can give it room */
-    bool accepted, considered, body_started, particular;
+    bool stranded; /* it is queued, and only a repair, a reboot or a new label can give it room */
+    bool accepted, considered, body_started, particular, in_backlog;
     bool moving, suspended, finishing;
     enum activity activity;
     enum app_state state;

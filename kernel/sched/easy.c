@@ -1,12 +1,13 @@
 /* EASY backfilling. The head of the queue has a reservation at the shadow time, when the estimates say that
  * it will fit. A later application starts if it ends by then, or keeps out of the reservation. That is a
  * count of PEs where counts suffice, and otherwise the very PEs. */
+#include "kernel/sched/backlog.h"
 #include "kernel/sched/policy.h"
 
 struct backfill {
     struct grm *grm;
     const struct app *head;
-    bool by_count, reserved;
+    bool by_count;
     time_ns shadow_ns;
     int32_t lane;             /* of the reservation, or -1 */
     int32_t extra;            /* by count: PEs of that lane that the head leaves over */
@@ -113,7 +114,6 @@ static void measure(struct backfill *fill)
 
 static void reserve(struct backfill *fill)
 {
-    fill->reserved = true;
     for (int32_t lane = 0; lane < fill->grm->lane_count; lane++)
         (fill->by_count ? count_in_lane : place_in_lane)(fill, lane);
     measure(fill);
@@ -131,41 +131,51 @@ static bool start_in_lane(struct backfill *fill, struct app *app, int32_t lane, 
     return true;
 }
 
-static inline void consider(struct backfill *fill, struct app *app)
+static void try_start(struct backfill *fill, struct app *app)
 {
-    if (app->size > fill->room || app->stranded)
-        return;
-    if (!fill->reserved)
-        reserve(fill);
     time_ns due = due_from(app, fill->grm->machine->clock->now);
-    bool in_time = due <= fill->shadow_ns && due < FOREVER;
-    for (int32_t lane = 0; (in_time || app->size <= fill->room_aside) && lane < fill->grm->lane_count;
-         lane++) {
-        if (start_in_lane(fill, app, lane, in_time)) {
+    for (int32_t lane = 0; lane < fill->grm->lane_count; lane++) {
+        if (start_in_lane(fill, app, lane, due <= fill->shadow_ns && due < FOREVER)) {
             measure(fill);
             return;
         }
     }
 }
 
+/* What could not start at the last pass cannot now, unless PEs were freed or the order has changed. */
+static bool is_worth_a_look(const struct backfill *fill)
+{
+    const struct grm *grm = fill->grm;
+    if (grm->freed || grm->rules.policy->priority || !fill->head->considered)
+        return grm->backlog->len &&
+               backlog_next(grm, fill->head, (struct backlog_filter){fill->room, fill->room});
+    for (unsigned i = 0; i < grm->arrivals->len; i++) {
+        if (((const struct app *)grm->arrivals->pdata[i])->size <= fill->room)
+            return true;
+    }
+    return false;
+}
+
+static struct app *next_candidate(const struct backfill *fill, const struct app *after)
+{
+    time_ns left = MIN(fill->shadow_ns, FOREVER) - fill->grm->machine->clock->now;
+    return backlog_next(fill->grm, after, (struct backlog_filter){fill->room, fill->room_aside, left});
+}
+
 void easy_pass(struct grm *grm)
 {
-    struct app *head = fcfs_start(grm);
-    if (!head || !head->link.next)
+    struct app *app = fcfs_start(grm);
+    if (!app || grm->waiting.length < 2)
         return;
-    struct backfill fill = {grm, head, grm_counts_suffice(grm), .shadow_ns = TIME_NEVER, .lane = -1};
+    for (unsigned i = 0; i < grm->arrivals->len; i++)
+        backlog_add(grm, grm->arrivals->pdata[i]);
+    struct backfill fill = {grm, app, grm_counts_suffice(grm), .shadow_ns = TIME_NEVER, .lane = -1};
     measure(&fill);
-    /* What could not start at the last pass cannot now, unless PEs were freed or the order has changed. */
-    bool only_arrivals = !grm->freed && !grm->rules.policy->priority && head->considered;
-    for (unsigned i = 0; only_arrivals && i < grm->arrivals->len; i++) {
-        struct app *app = grm->arrivals->pdata[i];
-        if (app->state == APP_QUEUED && app != head)
-            consider(&fill, app);
-    }
-    for (GList *next, *link = head->link.next; !only_arrivals && link && fill.room; link = next) {
-        next = link->next;
-        consider(&fill, link->data);
-    }
+    if (!is_worth_a_look(&fill))
+        return;
+    reserve(&fill);
+    while ((app = next_candidate(&fill, app)))
+        try_start(&fill, app);
     ranges_clear(&fill.place);
     ranges_clear(&fill.aside);
 }

@@ -92,17 +92,14 @@ bool placement_check_now(const struct grm *grm, const struct app *app, GError **
 
 static char *explain_order(const struct grm *grm, const struct app *app)
 {
-    const GList *link = grm->waiting.head;
-    while (link && ((const struct app *)link->data)->stranded)
-        link = link->next;
+    const struct app *head = grm_head(grm);
     const char *policy = grm->rules.policy->name;
     if (app->booking && app->booking->start_ns < FOREVER)
         return g_strdup_printf("it fits, but under %s it would delay a reservation; its own is at %s", policy,
                                duration_text(app->booking->start_ns).text);
-    if (!link || link->data == app || grm_is_busy(grm))
+    if (!head || head == app || grm_is_busy(grm))
         return g_strdup_printf("it fits, but under %s it must not delay others", policy);
-    return g_strdup_printf("it fits, but under %s it must not delay apid %d%s", policy,
-                           ((const struct app *)link->data)->apid,
+    return g_strdup_printf("it fits, but under %s it must not delay apid %d%s", policy, head->apid,
                            app->limit_ns || g_str_equal(policy, "fcfs") ? "" : ", and it has no --time");
 }
 

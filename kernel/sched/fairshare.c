@@ -7,10 +7,15 @@
 PARAM(half_life, "sched.half_life", PARAM_DURATION, "7d",
       "The time in which fair share forgets half of a user's usage", .least = SECOND, .most = 3650 * DAY);
 
-struct account {
+struct reading {
     double usage; /* as the number of PEs that, held for ever, would leave the same */
+    time_ns when;
+};
+
+/* Only a change of `pes` moves `settled`, so that looking at the queue cannot change its order. */
+struct account {
+    struct reading settled, latest;
     int64_t pes;
-    time_ns as_of_ns;
 };
 
 struct shares {
@@ -18,41 +23,42 @@ struct shares {
     double half_life_ns;
 };
 
-static struct account *current_account(struct grm *grm, const struct app *app)
+static struct account *current_account(const struct grm *grm, const struct app *app)
 {
     struct shares *shares = grm->policy_state;
     struct account *account = g_hash_table_lookup(shares->accounts, app->user);
     time_ns now = grm->machine->clock->now;
     if (!account)
         g_hash_table_insert(shares->accounts, (void *)app->user, account = g_new0(struct account, 1));
-    if (account->as_of_ns != now) {
-        double forgotten = -expm1(-M_LN2 * (double)(now - account->as_of_ns) / shares->half_life_ns);
-        account->usage += ((double)account->pes - account->usage) * forgotten;
-        account->as_of_ns = now;
+    if (account->latest.when != now) {
+        struct reading then = account->settled;
+        double forgotten = -expm1(-M_LN2 * (double)(now - then.when) / shares->half_life_ns);
+        account->latest = (struct reading){then.usage + ((double)account->pes - then.usage) * forgotten, now};
     }
     return account;
 }
 
-static double priority(struct grm *grm, const struct app *app)
+static double priority(const struct grm *grm, const struct app *app)
 {
-    return current_account(grm, app)->usage;
+    return current_account(grm, app)->latest.usage;
+}
+
+static void charge(struct grm *grm, const struct app *app, int32_t pes)
+{
+    struct account *account = current_account(grm, app);
+    account->settled = account->latest;
+    account->pes += pes;
 }
 
 static void started(struct grm *grm, struct app *app)
 {
-    current_account(grm, app)->pes += app->size;
+    charge(grm, app, app->size);
 }
 
 static void leaving(struct grm *grm, struct app *app)
 {
     if (app->state == APP_RUNNING)
-        current_account(grm, app)->pes -= app->size;
-}
-
-static void pass(struct grm *grm)
-{
-    grm_sort_queue(grm);
-    easy_pass(grm);
+        charge(grm, app, -app->size);
 }
 
 static void *create(struct grm *grm)
@@ -74,4 +80,4 @@ static void destroy(struct grm *grm)
     g_free(shares);
 }
 
-POLICY(fairshare, "fairshare", pass, priority, create, destroy, started, leaving);
+POLICY(fairshare, "fairshare", easy_pass, priority, create, destroy, started, leaving, .by_user = true);

@@ -3,13 +3,10 @@
 
 struct app *fcfs_start(struct grm *grm)
 {
-    for (GList *next, *link = grm->waiting.head; link; link = next) {
-        struct app *app = link->data;
-        next = link->next;
-        if (!app->stranded && !grm_try_start(grm, app))
-            return app;
-    }
-    return NULL;
+    struct app *head;
+    while ((head = grm_head(grm)) && grm_try_start(grm, head))
+        continue;
+    return head;
 }
 
 static void pass(struct grm *grm)

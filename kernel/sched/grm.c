@@ -1,6 +1,7 @@
 /* The GRM as a part of the machine: its rules, and what faults and reboots do to it. */
 #include "kernel/sched/grm.h"
 
+#include "kernel/sched/backlog.h"
 #include "kernel/sched/lanes.h"
 #include "kernel/sched/policy.h"
 #include "kernel/sched/queue.h"
@@ -52,13 +53,14 @@ static void drop_policy(struct grm *grm)
 void grm_set_rules(struct grm *grm, struct rules rules)
 {
     bool same_policy = rules.policy == grm->rules.policy;
+    for (GList *link = grm->waiting.head; link; link = link->next)
+        backlog_remove(grm, link->data);
     if (!same_policy)
         drop_policy(grm);
     grm->rules = rules;
     if (!same_policy)
         grm->policy_state = rules.policy->create ? rules.policy->create(grm) : NULL;
     grm_reconsider(grm);
-    grm_sort_queue(grm);
 }
 
 struct app *grm_find(const struct grm *grm, int64_t apid)
@@ -161,6 +163,7 @@ static bool create(struct machine *machine, void *state, GError **error)
     grm->apps = g_ptr_array_new_with_free_func(destroy_app);
     grm->arrivals = g_ptr_array_new();
     grm->due = g_array_new(false, false, sizeof(struct due));
+    grm->backlog = backlog_new();
     grm->pass.run = pass_in_turn;
     grm->ideal_pass.fire = pass_at_once;
     grm->small_bytes = params_integer(machine->params, "pe.memory");
@@ -179,6 +182,7 @@ static void destroy(G_GNUC_UNUSED struct machine *machine, void *state)
     g_ptr_array_unref(grm->apps);
     g_ptr_array_unref(grm->arrivals);
     g_array_unref(grm->due);
+    g_array_unref(grm->backlog);
     g_array_unref(grm->labels);
     ranges_clear(&grm->up);
     ranges_clear(&grm->large);

@@ -39,7 +39,8 @@ struct grm {
     GArray *labels;
 
     GPtrArray *apps; /* by apid - 1 */
-    GQueue waiting;  /* by priority, then apid */
+    GQueue waiting;  /* by apid */
+    GArray *backlog; /* see backlog.h */
     GQueue running;
     GPtrArray *arrivals; /* since the last pass */
     int32_t stranded;    /* of those that wait */
@@ -69,6 +70,12 @@ struct app *grm_find(const struct grm *grm, int64_t apid);
 /* Those of the machine file. `replaying` chooses the longer time slice where that is left to us. */
 struct rules rules_default(const struct params *params, bool replaying);
 void grm_set_rules(struct grm *grm, struct rules rules);
+
+/* The waiting application whose turn it is, which is never a stranded one; or NULL. */
+struct app *grm_head(const struct grm *grm);
+
+/* All that wait, in the policy's order. */
+GPtrArray *grm_queue(const struct grm *grm);
 
 /* NULL, with a usage error, if there is none of that name. */
 const struct policy *policy_find(const char *name, GError **error);

@@ -9,12 +9,14 @@ struct policy {
     /* Starts what it will. One pass follows all the ends and arrivals of an instant. */
     void (*pass)(struct grm *grm);
     /* The lowest comes first in the queue. Without it, the queue is in order of submission. */
-    double (*priority)(struct grm *grm, const struct app *app);
+    double (*priority)(const struct grm *grm, const struct app *app);
     void *(*create)(struct grm *grm); /* returns grm->policy_state */
     void (*destroy)(struct grm *grm);
     void (*started)(struct grm *grm, struct app *app);
     /* It is leaving the queue or its PEs; its state says which. */
     void (*leaving)(struct grm *grm, struct app *app);
+    /* A user's applications share one priority, which may change as time passes. Otherwise it is fixed. */
+    bool by_user;
 };
 
 #define POLICY(id, ...)                                                                                      \
@@ -45,8 +47,10 @@ bool grm_start_in(struct grm *grm, struct app *app, int32_t lane);
 /* The same in any lane. */
 bool grm_try_start(struct grm *grm, struct app *app);
 
-/* Asks the policy for every priority again, and sorts the queue. */
-void grm_sort_queue(struct grm *grm);
+static inline double grm_priority(const struct grm *grm, const struct app *app)
+{
+    return grm->rules.policy->priority ? grm->rules.policy->priority(grm, app) : 0;
+}
 
 /* Starts applications in order until one does not fit, and returns that one or NULL. */
 struct app *fcfs_start(struct grm *grm);

@@ -1,5 +1,6 @@
 /* The GRM's queue: applications enter it, leave it or start, and a pass of the policy follows any change. */
 #include "kernel/sched/queue.h"
+#include "kernel/sched/backlog.h"
 #include "kernel/sched/lanes.h"
 #include "kernel/sched/policy.h"
 #include "kernel/sched/psched.h"
@@ -16,32 +17,37 @@ static void request_pass(struct grm *grm)
         work_schedule(&grm->pass, server_node(grm->server)->pe, clock->now);
 }
 
-static int compare_apps(const void *a, const void *b, G_GNUC_UNUSED void *data)
+struct app *grm_head(const struct grm *grm)
 {
-    const struct app *x = a, *y = b;
-    return x->priority != y->priority ? (x->priority > y->priority ? 1 : -1) : x->apid - y->apid;
+    if (grm->rules.policy->priority)
+        return backlog_next(grm, NULL, (struct backlog_filter){INT32_MAX, INT32_MAX});
+    const GList *link = grm->waiting.head;
+    while (link && ((const struct app *)link->data)->stranded)
+        link = link->next;
+    return link ? link->data : NULL;
 }
 
-static void set_priority(struct grm *grm, struct app *app)
+static int compare_priorities(const void *a, const void *b, void *grm)
 {
-    app->priority = grm->rules.policy->priority ? grm->rules.policy->priority(grm, app) : 0;
+    double x = grm_priority(grm, *(struct app *const *)a), y = grm_priority(grm, *(struct app *const *)b);
+    return (x > y) - (x < y);
 }
 
-void grm_sort_queue(struct grm *grm)
+GPtrArray *grm_queue(const struct grm *grm)
 {
-    bool sorted = true;
-    for (GList *link = grm->waiting.head; link; link = link->next) {
-        set_priority(grm, link->data);
-        sorted = sorted && (!link->prev || compare_apps(link->prev->data, link->data, NULL) < 0);
-    }
-    if (!sorted)
-        g_queue_sort(&grm->waiting, compare_apps, NULL);
+    GPtrArray *queue = g_ptr_array_sized_new(grm->waiting.length);
+    for (const GList *link = grm->waiting.head; link; link = link->next)
+        g_ptr_array_add(queue, link->data);
+    g_ptr_array_sort_with_data(queue, compare_priorities, (void *)grm);
+    return queue;
 }
 
 static void set_stranded(struct grm *grm, struct app *app, bool stranded)
 {
     grm->stranded += stranded - app->stranded;
     app->stranded = stranded;
+    if (stranded)
+        backlog_remove(grm, app);
 }
 
 /* One that shares its PEs may take that many times as long. */
@@ -62,10 +68,25 @@ void grm_reconsider(struct grm *grm)
     for (unsigned i = 0; i < grm->labels->len; i++)
         grm->hard_labels |= g_array_index(grm->labels, struct label, i).hard;
     lanes_rebuild(grm);
-    for (GList *link = grm->waiting.head; link; link = link->next)
+    for (GList *link = grm->waiting.head; link; link = link->next) {
         assess(grm, link->data);
+        backlog_add(grm, link->data);
+    }
     grm->freed = grm->upset = true;
     request_pass(grm);
+}
+
+/* A new one belongs near the tail, and one that runs again near the head. */
+static void enqueue(GQueue *waiting, struct app *app)
+{
+    GList *before = waiting->tail, *after = waiting->head;
+    while (before && ((struct app *)before->data)->apid > app->apid &&
+           ((struct app *)after->data)->apid < app->apid) {
+        before = before->prev;
+        after = after->next;
+    }
+    bool from_tail = !before || ((struct app *)before->data)->apid < app->apid;
+    g_queue_insert_after_link(waiting, from_tail ? before : after->prev, &app->link);
 }
 
 void grm_accept(struct grm *grm, struct app *app)
@@ -75,11 +96,9 @@ void grm_accept(struct grm *grm, struct app *app)
     app->particular = placement_is_particular(grm, app);
     grm->particular += app->particular;
     assess(grm, app);
-    set_priority(grm, app);
-    GList *before = grm->waiting.tail;
-    while (before && compare_apps(before->data, app, NULL) > 0)
-        before = before->prev;
-    g_queue_insert_after_link(&grm->waiting, before, &app->link);
+    enqueue(&grm->waiting, app);
+    if (grm->rules.policy->priority)
+        backlog_add(grm, app);
     g_ptr_array_add(grm->arrivals, app);
     request_pass(grm);
 }
@@ -92,6 +111,7 @@ void grm_withdraw(struct grm *grm, struct app *app)
     if (grm->rules.policy->leaving && !app->on_command_pe)
         grm->rules.policy->leaving(grm, app);
     app->accepted = false;
+    backlog_remove(grm, app);
     grm->particular -= app->particular;
     grm->meter.fragmented = 0;
     grm->freed = true;
@@ -108,6 +128,7 @@ void grm_withdraw(struct grm *grm, struct app *app)
 
 static void launch(struct grm *grm, struct app *app)
 {
+    backlog_remove(grm, app);
     g_queue_unlink(&grm->waiting, &app->link);
     g_queue_push_tail_link(&grm->running, &app->link);
     app_launch(app);
@@ -172,12 +193,9 @@ static void start_if_command(struct grm *grm, struct app *app)
 
 static int32_t count_fragments(const struct grm *grm)
 {
-    const GList *link = grm->rules.scattered ? NULL : grm->waiting.head;
-    while (link && ((const struct app *)link->data)->stranded)
-        link = link->next;
-    if (!link || grm->rules.gang > 1)
+    const struct app *head = grm->rules.scattered || grm->rules.gang > 1 ? NULL : grm_head(grm);
+    if (!head)
         return 0;
-    const struct app *head = link->data;
     int32_t free = 0, longest = 0;
     for (int32_t i = 0; i < grm->lane_count; i++)
         free += grm->lanes[i].free.total;
@@ -208,6 +226,7 @@ void queue_pass(struct grm *grm)
     for (unsigned i = 0; i < grm->arrivals->len; i++) {
         struct app *app = grm->arrivals->pdata[i];
         app->considered = true;
+        backlog_add(grm, app);
         if (app->state == APP_QUEUED)
             machine_notify(grm->machine, (struct notice){.kind = NOTICE_APP_QUEUED, .app = app});
     }

@@ -12,8 +12,9 @@ static bool run(struct call *call, G_GNUC_UNUSED GError **error)
     const struct machine *machine = call->session->machine;
     add_pe_map(call->result, machine);
     json_t *queue = json_array();
-    for (const GList *link = machine->grm->waiting.head; link; link = link->next)
-        json_array_append_new(queue, add_app(json_object(), link->data));
+    g_autoptr(GPtrArray) waiting = grm_queue(machine->grm);
+    for (unsigned i = 0; i < waiting->len; i++)
+        json_array_append_new(queue, add_app(json_object(), waiting->pdata[i]));
     json_object_set_new(call->result, "queue", queue);
     return true;
 }
