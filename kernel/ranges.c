@@ -26,7 +26,8 @@ static int32_t search(const struct ranges *set, logical_pe pe)
 }
 
 /* Puts `count` runs in the place of runs `from` to `to` - 1. */
-static void splice(struct ranges *set, int32_t from, int32_t to, const struct range *runs, int32_t count)
+static inline void splice(struct ranges *set, int32_t from, int32_t to, const struct range *runs,
+                          int32_t count)
 {
     int32_t length = set->length + count - (to - from);
     if (length > set->capacity) {
@@ -35,7 +36,7 @@ static void splice(struct ranges *set, int32_t from, int32_t to, const struct ra
     }
     for (int32_t i = from; i < to; i++)
         set->total -= set->runs[i].count;
-    if (length != set->length)
+    if (length != set->length && to < set->length)
         memmove(set->runs + from + count, set->runs + to, (set->length - to) * sizeof *runs);
     for (int32_t i = 0; i < count; i++)
         set->total += (set->runs[from + i] = runs[i]).count;

@@ -21,9 +21,9 @@ struct entry {
 /* It repeats what a search needs to pass it by. */
 struct shelf {
     int32_t size;
-    struct key first;
-    time_ns shortest_ns;
-    struct entry *root;
+    struct key first_key;
+    time_ns first_estimate_ns, shortest_ns;
+    struct entry *root, *first;
 };
 
 struct rack {
@@ -132,7 +132,9 @@ static void set_root(struct shelf *shelf, struct entry *root)
     shelf->shortest_ns = root->shortest_ns;
     while (root->child[0])
         root = root->child[0];
-    shelf->first = root->key;
+    shelf->first = root;
+    shelf->first_key = root->key;
+    shelf->first_estimate_ns = root->estimate_ns;
 }
 
 static struct key key_on_shelf(const struct grm *grm, const struct app *app)
@@ -178,11 +180,14 @@ static const struct entry *search_rack(const GArray *shelves, struct key after, 
     const struct shelf *shelf = (const struct shelf *)shelves->data, *end = shelf + shelves->len;
     for (; shelf < end && shelf->size <= filter.size; shelf++) {
         time_ns longest = shelf->size <= filter.long_size ? TIME_NEVER : filter.estimate_ns;
-        if (shelf->shortest_ns > longest || !precedes(shelf->first, before))
+        if (shelf->shortest_ns > longest || !precedes(shelf->first_key, before))
             continue;
-        const struct entry *entry = first_after(shelf->root, after, longest);
-        if (entry && precedes(entry->key, before))
-            before = (first = entry)->key;
+        bool at_once = shelf->first_estimate_ns <= longest && precedes(after, shelf->first_key);
+        const struct entry *entry = at_once ? shelf->first : first_after(shelf->root, after, longest);
+        if (at_once || (entry && precedes(entry->key, before))) {
+            before = at_once ? shelf->first_key : entry->key;
+            first = entry;
+        }
     }
     return first;
 }

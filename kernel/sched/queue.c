@@ -230,5 +230,6 @@ void queue_pass(struct grm *grm)
         if (app->state == APP_QUEUED)
             machine_notify(grm->machine, (struct notice){.kind = NOTICE_APP_QUEUED, .app = app});
     }
-    g_ptr_array_set_size(grm->arrivals, 0);
+    if (grm->arrivals->len)
+        g_ptr_array_set_size(grm->arrivals, 0);
 }

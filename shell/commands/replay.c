@@ -13,6 +13,7 @@
 struct state {
     struct replay replay;
     struct outfile jobs_file;
+    char buffer[1 << 18]; /* its stream's */
 };
 
 /* NULL unless the name is that of a bundled log. */
@@ -62,6 +63,17 @@ static bool boot(struct replay *replay, bool bundled, GError **error)
     return session_boot(session, replay->sized_for_log ? (int32_t)replay->log_pes : 0, error);
 }
 
+static bool read_logs(struct replay *replay, const struct call *call, const char *path, GError **error)
+{
+    const struct settings *settings = &replay->settings;
+    const struct fault_settings *faults = &settings->faults;
+    if (!job_log_read(&replay->log, path, option_text(call, "columns"), error))
+        return false;
+    replay->log_pes = settings_size_log(settings, &replay->log);
+    return settings_select_jobs(settings, &replay->log, error) &&
+           (!faults->path || fault_log_read(&replay->outages.log, faults->path, faults->system, error));
+}
+
 static bool run(struct call *call, GError **error)
 {
     if (!check_alone(call, error))
@@ -70,24 +82,17 @@ static bool run(struct call *call, GError **error)
         return workload_run(call, error);
     struct state *state = call->state = g_new0(struct state, 1);
     struct replay *replay = &state->replay;
-    const struct settings *settings = &replay->settings;
     g_autofree char *bundled = bundled_path(call->operands[0]);
     const char *path = bundled ? bundled : call->operands[0];
     replay->session = call->session;
-    if (!settings_read(&replay->settings, call, error) ||
-        !job_log_read(&replay->log, path, option_text(call, "columns"), error))
+    if (!settings_read(&replay->settings, call, error) || !read_logs(replay, call, path, error))
         return false;
     if (bundled) {
         g_free(replay->log.path);
         replay->log.path = g_strdup(call->operands[0]);
     }
-    replay->log_pes = settings_size_log(settings, &replay->log);
-    return call->pending =
-               settings_select_jobs(settings, &replay->log, error) &&
-               (!settings->faults.path || fault_log_read(&replay->outages.log, settings->faults.path,
-                                                         settings->faults.system, error)) &&
-               open_jobs_file(call, path, error) && boot(replay, bundled, error) &&
-               replay_start(replay, error);
+    call->pending = true;
+    return open_jobs_file(call, path, error) && boot(replay, bundled, error) && replay_start(replay, error);
 }
 
 static bool ready(const struct call *call)
@@ -125,6 +130,7 @@ static bool finish(struct call *call, GError **error)
     replay_summarize(replay, call->result);
     if (!state->jobs_file.stream)
         return true;
+    setvbuf(state->jobs_file.stream, state->buffer, _IOFBF, sizeof state->buffer);
     replay_write_jobs(replay, state->jobs_file.stream);
     return outfile_commit(&state->jobs_file, error);
 }

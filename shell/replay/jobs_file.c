@@ -5,45 +5,54 @@
 
 #include <string.h>
 
-enum { MOST_DIGITS = 24, RUN_BYTES = 32, NUMBERS_BYTES = 512 };
+enum { RUN_BYTES = 32, NUMBERS_BYTES = 512 };
 
-/* Copies a fixed amount, so the line has room to spare. */
-static inline char *put_integer(char *out, int64_t value)
+/* Up to eight digits without a branch: the word is halved into lanes until each byte holds a digit, the first
+ * in the lowest. All eight bytes are stored, so the line has room to spare. */
+static inline char *put_digits(char *out, uint32_t value, bool padded)
 {
-    char digits[2 * MOST_DIGITS], *end = digits + MOST_DIGITS, *first = end;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    *out = '-';
-    out += value < 0;
-    if (rest < 10) {
-        *out = (char)('0' + rest);
-        return out + 1;
-    }
-    for (; rest; rest /= 100) {
-        *--first = (char)('0' + (unsigned)(rest % 100) % 10);
-        *--first = (char)('0' + (unsigned)(rest % 100) / 10);
-    }
-    first += *first == '0';
-    memcpy(out, first, MOST_DIGITS);
-    return out + (end - first);
+    uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t hundreds = (fours * 10486 >> 20) & UINT64_C(0x0000007f0000007f);
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = (twos * 103 >> 10) & UINT64_C(0x000f000f000f000f);
+    uint64_t digits = tens | (twos - 10 * tens) << 8;
+    int zeros = padded ? 0 : __builtin_ctzll(digits | UINT64_C(1) << 56) / 8;
+    uint64_t text = GUINT64_TO_LE((digits | UINT64_C(0x3030303030303030)) >> 8 * zeros);
+    memcpy(out, &text, sizeof text);
+    return out + 8 - zeros;
 }
 
-static char *put_count(char *out, int64_t count)
+static char *put_integer(char *out, int64_t value)
 {
-    *out = ',';
-    return put_integer(out + 1, count);
+    const int64_t eight_digits = 100000000;
+    if (G_UNLIKELY(value < 0 || value >= eight_digits * eight_digits))
+        return out + sprintf(out, "%" G_GINT64_FORMAT, value);
+    if (value < eight_digits)
+        return put_digits(out, (uint32_t)value, false);
+    return put_digits(put_digits(out, (uint32_t)(value / eight_digits), false),
+                      (uint32_t)(value % eight_digits), true);
+}
+
+static inline char *put_count(char *out, int64_t count)
+{
+    out[0] = ',';
+    out[1] = (char)('0' + (count & 15));
+    return count >= 0 && count < 10 ? out + 2 : put_integer(out + 1, count);
 }
 
 /* From billionths, without trailing zeros. */
-static char *put_fraction(char *out, int64_t rest)
+static inline char *put_fraction(char *out, int64_t rest)
 {
-    if (rest)
-        *out++ = '.';
-    for (; rest; rest = rest * 10 % SECOND)
-        *out++ = (char)('0' + rest * 10 / SECOND);
+    if (!rest)
+        return out;
+    *out = '.';
+    out = put_digits(put_digits(out + 1, (uint32_t)(rest / 10), true), (uint32_t)(rest % 10), false);
+    while (out[-1] == '0')
+        out--;
     return out;
 }
 
-static char *put_seconds(char *out, time_ns time)
+static inline char *put_seconds(char *out, time_ns time)
 {
     return put_fraction(put_count(out, time / SECOND), time % SECOND);
 }

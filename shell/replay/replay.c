@@ -2,6 +2,7 @@
 #include "shell/replay/replay.h"
 
 #include "kernel/sched/placement.h"
+#include "kernel/servers/statistics.h"
 #include "pe/units.h"
 
 /* Its limit allows for its checkpoints, and shrinks by the work that they have saved. */
@@ -134,6 +135,9 @@ bool replay_start(struct replay *replay, GError **error)
     replay->order = order_jobs(replay->log.jobs);
     replay->batch = timed_batch_new(replay->order->len);
     replay->offset_ns = clock->now - ((struct job *)replay->order->pdata[0])->submit_ns;
+    const struct job *last = replay->order->pdata[replay->order->len - 1];
+    if (replay->settings.ideal) /* its jobs use no CPU, so fine samples would cost time and show nothing */
+        statistics_expect(machine, MIN(TIME_LIMIT, last->submit_ns + replay->offset_ns));
     replay->rules_before = machine->grm->rules;
     grm_set_rules(machine->grm, replay->rules);
     replay->usage = *meter_read(machine->grm);

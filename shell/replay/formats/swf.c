@@ -28,35 +28,40 @@ static inline bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
-/* Whole numbers are nearly all that there is, so they do not wait for strtod. Decimals are truncated. */
-static inline bool take_field(const char **cursor, const char *end, int64_t *value)
+/* Any number that strtod reads, but for hexadecimal ones. Decimals are truncated. Returns the field's end, or
+ * NULL if the record is unusable. */
+static __attribute__((noinline)) const char *take_unusual(const char *start, const char *end, int64_t *field,
+                                                          int i)
 {
-    const char *start = *cursor, *digits = start + (*start == '-'), *at = digits;
-    uint64_t whole = 0;
-    for (; (unsigned)(*at - '0') < 10; at++)
-        whole = 10 * whole + (*at - '0');
-    bool plain = at > digits && at - digits < 18;
-    if (plain && *at == '.')
-        at += 1 + strspn(at + 1, "0123456789");
-    *value = *start == '-' ? -(int64_t)(whole & INT64_MAX) : (int64_t)whole;
-    *cursor = at;
-    if (plain && (at == end || is_blank(*at)))
-        return true;
-    while (*cursor < end && !is_blank(**cursor))
-        ++*cursor;
+    start += strspn(start, " \t");
+    if (start >= end)
+        return NULL;
+    size_t length = strcspn(start, " \t\r\n");
     char *stop;
     double real = g_ascii_strtod(start, &stop);
-    bool number = stop == *cursor && isfinite(real) && g_ascii_tolower(*at) != 'x';
-    *value = number ? (int64_t)CLAMP(real, -1e18, 1e18) : -1;
-    return number;
+    bool is_number = stop == start + length && isfinite(real) && strcspn(start, "xX \t\r\n") == length;
+    field[i] = is_number ? (int64_t)CLAMP(real, -1e18, 1e18) : -1;
+    return is_number || !(NEEDED >> i & 1) ? start + length : NULL;
 }
 
+/* Plain decimals are nearly all that there is, so they do not wait for strtod. */
 static bool take_fields(const char *at, const char *end, int64_t *field)
 {
     for (int i = 0; i < FIELDS; i++) {
-        while (is_blank(*at))
+        while (*at == ' ')
             at++;
-        if (at >= end || (!take_field(&at, end, &field[i]) && NEEDED >> i & 1))
+        const char *start = at + (*at == '\t'), *digits = start + (*start == '-');
+        at = digits;
+        uint64_t whole = 0;
+        for (unsigned digit; (digit = *at - '0') < 10; at++)
+            whole = 10 * whole + digit;
+        field[i] = (int64_t)(digits > start ? -whole : whole);
+        bool plain = (size_t)(at - digits - 1) < 17;
+        if (G_LIKELY(plain && *at == ' '))
+            continue;
+        if (*at == '.')
+            at += 1 + strspn(at + 1, "0123456789");
+        if ((!plain || (at != end && !is_blank(*at))) && !(at = take_unusual(start, end, field, i)))
             return false;
     }
     return true;
