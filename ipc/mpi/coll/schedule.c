@@ -1,0 +1,341 @@
+#include "ipc/mpi/coll/schedule.h"
+
+#include <string.h>
+
+PARAM(copy_bandwidth, "collectives.copy_bandwidth", PARAM_INTEGER, "600",
+      "MB/s at which a collective copies within a PE", .least = 1, .most = 100000000);
+PARAM(combine_bandwidth, "collectives.combine_bandwidth", PARAM_INTEGER, "300",
+      "MB/s at which a PE applies a predefined operator", .least = 1, .most = 100000000);
+
+struct scrap {
+    struct scrap *next;
+    alignas(16) char bytes[];
+};
+
+static void close_world(struct cleanup *cleanup)
+{
+    struct coll_world *world = OWNER(cleanup, struct coll_world, cleanup);
+    g_hash_table_unref(world->ledgers);
+}
+
+struct coll_world *coll_world(struct mpi_rank *mpi)
+{
+    if (G_LIKELY(mpi->shared->coll))
+        return mpi->shared->coll;
+    struct world *application = mpi->shared->world;
+    const struct params *params = application->params;
+    struct coll_world *world = mpi->shared->coll = mpi_alloc(mpi, sizeof *world);
+    world->clock = application->transport->network->clock;
+    world->send_ns = mpi->shared->send_ns;
+    world->copy_byte_ns = 1000.0 / (double)params_integer(params, "collectives.copy_bandwidth");
+    world->combine_byte_ns = 1000.0 / (double)params_integer(params, "collectives.combine_bandwidth");
+    world->ledgers = g_hash_table_new(g_int64_hash, g_int64_equal);
+    world->tree = reduction_tree_read(params);
+    world_on_destroy(application, &world->cleanup, close_world);
+    return world;
+}
+
+static void *take_spare(struct mpi_rank *mpi, struct request **spares, size_t bytes)
+{
+    struct request *spare = *spares;
+    if (!spare)
+        return mpi_alloc(mpi, bytes);
+    *spares = spare->owner;
+    return spare;
+}
+
+static void give_spare(struct request **spares, struct request *request)
+{
+    request->owner = *spares;
+    *spares = request;
+}
+
+void *plan_memory(struct collective *coll, int64_t bytes)
+{
+    if (bytes <= INLINE_BYTES - coll->inline_used) {
+        char *memory = coll->inline_bytes + coll->inline_used;
+        coll->inline_used += (int32_t)(bytes + 15) & ~15;
+        return memory;
+    }
+    struct scrap *scrap = mpi_alloc(coll->request.mpi, sizeof *scrap + bytes);
+    scrap->next = coll->scraps;
+    coll->scraps = scrap;
+    return scrap->bytes;
+}
+
+struct buffer plan_buffer(struct collective *coll, int64_t count, struct datatype *type)
+{
+    if (type->predefined)
+        return (struct buffer){plan_memory(coll, count * type->extent), count, type};
+    /* With room for the padding of the last item, which an operator that assigns structures will write. */
+    int64_t reach = count * type->extent, low = (type->true_lb + MIN(reach, 0)) & ~(int64_t)15;
+    uintptr_t memory = (uintptr_t)plan_memory(coll, type->true_ub + MAX(reach, 0) - low);
+    return (struct buffer){(char *)(memory - low), count, type};
+}
+
+/* A long list stays with the collective when that is recycled. */
+void plan_grow(struct collective *coll)
+{
+    struct step *steps = mpi_alloc(coll->request.mpi, 2 * sizeof *steps * coll->step_capacity);
+    memcpy(steps, coll->steps, coll->step_count * sizeof *steps);
+    if (coll->steps != coll->inline_steps)
+        mpi_free(coll->steps);
+    coll->steps = steps;
+    coll->step_capacity *= 2;
+}
+
+/* Work done while the program computes is time that it loses, and is charged when it learns of the end. */
+void collective_spend(struct collective *coll, time_ns cost_ns)
+{
+    const struct rank *rank = coll->request.mpi->rank;
+    coll->time_ns += cost_ns;
+    if (coll->is_nonblocking && !rank->wait && current_task != &rank->task)
+        coll->request.finish_ns += cost_ns;
+}
+
+/* Makes the request read as a truncated receive. That can name only a sender among its own peers. */
+static void note_excess(struct collective *coll, bool is_peer, int32_t from, int64_t sent_bytes,
+                        struct buffer room)
+{
+    struct request *request = &coll->request;
+    request->status = (MPI_Status){from, MPI_ANY_TAG, MPI_ERR_TRUNCATE};
+    request->is_receive = is_peer;
+    request->channel = CHANNEL_COLLECTIVE;
+    request->sent_bytes = sent_bytes;
+    request->buffer = buffer_of_bytes(NULL, buffer_bytes(room));
+}
+
+static void advance(struct collective *coll);
+
+static void transferred(struct request *transfer)
+{
+    struct collective *coll = transfer->owner;
+    coll->time_ns = MAX(coll->time_ns, transfer->time_ns);
+    collective_spend(coll, transfer->finish_ns);
+    if (G_UNLIKELY(transfer->status.MPI_ERROR))
+        note_excess(coll, transfer->comm == coll->request.comm, transfer->peer, transfer->sent_bytes,
+                    transfer->buffer);
+    *(transfer->is_receive ? &coll->receives : &coll->sends) -= 1;
+    give_spare(&coll->world->spare_transfers, transfer);
+    if (!coll->is_running && !coll->receives)
+        advance(coll);
+}
+
+static struct request *transfer_new(struct collective *coll, struct comm *comm, struct buffer buffer,
+                                    int32_t peer)
+{
+    struct mpi_rank *mpi = coll->request.mpi;
+    struct request *transfer = take_spare(mpi, &coll->world->spare_transfers, sizeof *transfer);
+    transfer_init(transfer, mpi, comm, CHANNEL_COLLECTIVE, buffer, peer,
+                  comm == coll->request.comm ? coll->tag : coll->local_tag);
+    transfer->done = transferred;
+    transfer->owner = coll;
+    return transfer;
+}
+
+void collective_send(struct collective *coll, struct comm *comm, struct buffer buffer, int32_t to)
+{
+    coll->sends++;
+    collective_spend(coll, coll->world->send_ns);
+    transfer_send(transfer_new(coll, comm, buffer, to), coll->time_ns);
+}
+
+void collective_receive(struct collective *coll, struct comm *comm, struct buffer buffer, int32_t from)
+{
+    struct request *transfer = transfer_new(coll, comm, buffer, from);
+    coll->receives++;
+    transfer_receive(transfer, coll->time_ns);
+}
+
+void collective_copy(struct collective *coll, struct buffer to, struct buffer from)
+{
+    const struct rank *rank = coll->request.mpi->rank;
+    int64_t bytes = buffer_bytes(from), room = buffer_bytes(to);
+    if (bytes > room)
+        note_excess(coll, !coll->request.comm->local, coll->request.comm->rank, bytes, to);
+    if (!buffer_copy(to, from, MIN(bytes, room)))
+        world_fail(rank->world, 128 + SIGSEGV, "rank %d gave a collective a buffer that is not valid memory",
+                   rank->number);
+    collective_spend(coll, (time_ns)((double)bytes * coll->world->copy_byte_ns));
+}
+
+void collective_resume(struct collective *coll, time_ns when)
+{
+    coll->time_ns = MAX(coll->time_ns, when);
+    if (!--coll->receives && !coll->is_running)
+        advance(coll);
+}
+
+static void catch_up(struct task *task, time_ns when)
+{
+    time_ns behind_ns = when - task_now(task);
+    task_charge(task, MAX(0, behind_ns));
+}
+
+/* The program's operator is the program's code, so it runs on the rank's fiber. */
+static void combine_on_fiber(struct chore *chore)
+{
+    struct collective *coll = OWNER(chore, struct collective, chore);
+    struct task *task = &coll->request.mpi->rank->task;
+    const struct step *step = &coll->steps[coll->next++];
+    catch_up(task, coll->time_ns);
+    reducer_apply(&coll->reducer, step->from.base, step->buffer.base, step->buffer.count);
+    coll->time_ns = task_now(task);
+    advance(coll);
+}
+
+/* False if the step must wait. */
+static bool take_step(struct collective *coll, struct step *step)
+{
+    if (step->kind != STEP_RECEIVE && (coll->receives || (step->kind != STEP_SEND && coll->sends)))
+        return false;
+    switch (step->kind) {
+    case STEP_RECEIVE:
+        collective_receive(coll, step->comm, step->buffer, step->peer);
+        break;
+    case STEP_SEND:
+        collective_send(coll, step->comm, step->buffer, step->peer);
+        break;
+    case STEP_COPY:
+        collective_copy(coll, step->buffer, step->from);
+        break;
+    case STEP_COMBINE:
+        if (!coll->reducer.kernel) {
+            coll->chore.run = combine_on_fiber;
+            mpi_defer(coll->request.mpi, &coll->chore);
+            return false;
+        }
+        reducer_apply(&coll->reducer, step->from.base, step->buffer.base, step->buffer.count);
+        collective_spend(coll, (time_ns)((double)buffer_bytes(step->buffer) * coll->world->combine_byte_ns));
+        break;
+    case STEP_ACTION:
+        if (step->action(coll, step->peer++))
+            return true;
+    }
+    coll->next++;
+    return true;
+}
+
+static void advance(struct collective *coll)
+{
+    coll->time_ns = MAX(coll->time_ns, coll->world->clock->now);
+    coll->is_running = true;
+    while (coll->next < coll->step_count && take_step(coll, &coll->steps[coll->next]))
+        continue;
+    coll->is_running = false;
+    if (coll->next == coll->step_count && !coll->sends && !coll->receives)
+        request_complete(&coll->request, coll->time_ns);
+}
+
+static void visit_blocks(const struct blocks *blocks, void (*visit)(struct datatype *type))
+{
+    if (blocks->first.type)
+        visit(blocks->first.type);
+    for (int32_t i = 0; blocks->each && i < blocks->count; i++)
+        visit(blocks->each[i].type);
+}
+
+static void visit_types(const struct collective *coll, void (*visit)(struct datatype *type))
+{
+    for (const struct step *step = coll->steps; step < coll->steps + coll->step_count; step++) {
+        if (step->kind != STEP_ACTION)
+            visit(step->buffer.type);
+        if (step->kind == STEP_COPY)
+            visit(step->from.type);
+    }
+    visit_blocks(&coll->in, visit);
+    visit_blocks(&coll->out, visit);
+}
+
+static void hold_type(struct datatype *type)
+{
+    datatype_hold(type);
+}
+
+static int release(struct request *request)
+{
+    struct collective *coll = OWNER(request, struct collective, request);
+    if (coll->is_nonblocking)
+        visit_types(coll, datatype_release);
+    while (coll->scraps) {
+        struct scrap *scrap = coll->scraps;
+        coll->scraps = scrap->next;
+        mpi_free(scrap);
+    }
+    if (coll->in.count || coll->out.count || coll->is_nonblocking) {
+        mpi_free(coll->in.each);
+        mpi_free(coll->out.each);
+        coll->in = coll->out = (struct blocks){0};
+    }
+    comm_release(request->mpi, request->comm);
+    give_spare(&coll->world->spare_collectives, request);
+    return MPI_SUCCESS;
+}
+
+static int32_t describe(const struct request *request, GString *text)
+{
+    return ledger_describe(request->comm, OWNER(request, struct collective, request)->number, text);
+}
+
+static const struct request_kind collective_kind = {.describe = describe, .release = release};
+
+struct collective *collective_new(struct mpi_rank *mpi, struct comm *comm, struct signature signature)
+{
+    struct coll_world *world = coll_world(mpi);
+    int32_t tag = (int32_t)(comm->collectives++ & INT32_MAX);
+    int32_t local_tag = comm->local ? (int32_t)(comm->local->collectives++ & INT32_MAX) : 0;
+    uint32_t number = ledger_enter(mpi, comm, signature);
+    struct collective *coll = take_spare(mpi, &world->spare_collectives, sizeof *coll);
+    coll->request = (struct request){.mpi = mpi,
+                                     .kind = &collective_kind,
+                                     .comm = comm_hold(comm),
+                                     .pending = 1,
+                                     .status = {MPI_ANY_SOURCE, MPI_ANY_TAG}};
+    if (!coll->steps) {
+        coll->world = world;
+        coll->steps = coll->inline_steps;
+        coll->step_capacity = INLINE_STEPS;
+    }
+    coll->next = coll->step_count = coll->inline_used = 0;
+    coll->tag = tag;
+    coll->local_tag = local_tag;
+    coll->number = number;
+    coll->is_nonblocking = false;
+    return coll;
+}
+
+static void launch(struct collective *coll)
+{
+    struct task *task = &coll->request.mpi->rank->task;
+    coll->time_ns = coll->request.time_ns = task_now(task);
+    advance(coll);
+    catch_up(task, coll->time_ns);
+}
+
+void collective_run(struct collective *coll)
+{
+    struct mpi_rank *mpi = coll->request.mpi;
+    launch(coll);
+    request_wait(&coll->request);
+    if (G_LIKELY(!coll->request.status.MPI_ERROR)) {
+        release(&coll->request);
+        return;
+    }
+    char why[MPI_MAX_ERROR_STRING];
+    request_explain(&coll->request, MPI_ERR_TRUNCATE, why, sizeof why);
+    release(&coll->request);
+    mpi_raise(mpi, MPI_ERR_TRUNCATE, "mismatched collectives: %s", why);
+}
+
+struct request *collective_start(struct collective *coll)
+{
+    coll->is_nonblocking = true;
+    visit_types(coll, hold_type);
+    launch(coll);
+    return &coll->request;
+}
+
+MPI_Request collective_handle(struct collective *coll)
+{
+    return handle_new(coll->request.mpi, KIND_REQUEST, collective_start(coll));
+}
