@@ -1,5 +1,7 @@
 #include "kernel/servers/io_nodes.h"
 
+#include "kernel/network_faults.h"
+
 #include <errno.h>
 #include <math.h>
 
@@ -22,11 +24,17 @@ static struct clock *clock_of(const struct transfer *transfer)
     return transfer->io->machine->clock;
 }
 
+bool io_node_is_usable(const struct io *io, const struct io_node *node)
+{
+    const struct machine *machine = io->machine;
+    return !node->down && !(machine->network->topology->faults && machine_is_cut_off(machine, node->gateway));
+}
+
 static struct io_node *find_path(const struct io *io, uint32_t device)
 {
     struct io_node *first = &io->nodes[device % io->node_count];
     struct io_node *second = &io->nodes[(device % io->node_count + 1) % io->node_count];
-    return !first->down ? first : !second->down ? second : NULL;
+    return io_node_is_usable(io, first) ? first : io_node_is_usable(io, second) ? second : NULL;
 }
 
 static void resend(struct event *event)

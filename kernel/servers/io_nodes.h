@@ -35,6 +35,9 @@ void io_submit(struct io *io, struct transfer *transfer);
 /* NULL if that PE has no gateway. */
 struct io_node *io_node_at(const struct io *io, const struct node *gateway);
 
+/* Its gateway is up, and its router is not cut off from the torus. */
+bool io_node_is_usable(const struct io *io, const struct io_node *node);
+
 /* What was under way through a gateway that goes down is sent again after io.timeout. Logs the change. */
 void io_set_down(struct io *io, struct io_node *node, bool down);
 

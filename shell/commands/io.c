@@ -17,10 +17,11 @@ static bool run_iostat(struct call *call, G_GNUC_UNUSED GError **error)
     json_t *list = json_array();
     for (int32_t i = 0; i < io->node_count; i++) {
         const struct io_node *node = &io->nodes[i];
-        json_array_append_new(
-            list, json_pack("{s:i, s:i, s:s, s:I, s:I, s:f}", "node", i, "pe", node->gateway->logical,
-                            "state", node->down ? "down" : "up", "requests", (json_int_t)node->requests,
-                            "bytes", (json_int_t)node->bytes, "busy", busy_share(&node->channel, now)));
+        json_array_append_new(list, json_pack("{s:i, s:i, s:s, s:I, s:I, s:f}", "node", i, "pe",
+                                              node->gateway->logical, "state",
+                                              io_node_is_usable(io, node) ? "up" : "down", "requests",
+                                              (json_int_t)node->requests, "bytes", (json_int_t)node->bytes,
+                                              "busy", busy_share(&node->channel, now)));
     }
     double sum = 0, most = 0;
     for (int32_t i = 0; i < io->disk_count; i++) {

@@ -82,8 +82,13 @@ test_a_full_queue_pushes_back_and_drops_nothing() {
 
 test_io_takes_the_second_path() {
     results -c 'mpprun -n 64 files 2 8K; iostat; fault io 870; mpprun -n 64 files 2 8K; iostat; repair io 870; iostat'
-    holds '[.[1], .[4] | [.nodes[3, 4].requests]] as [$a, $b] | $a[0] > 0 and $b == [$a[0], 2 * $a[1] + $a[0]]'
+    holds '[.[1, 4] | .nodes | .[3].requests, .[4].requests] | .[0] > 0 and .[2] == .[0] and .[3] == 2 * .[1] + .[0]'
     holds '.[3].exit_status == 0 and [.[4, 6].nodes[3].state] == ["down", "up"] and (.[6].nodes | length) == 13'
+}
+
+test_a_gateway_needs_its_router() {
+    results -c 'fault router 878; reboot; mpprun -n 64 files 1 8K; iostat'
+    holds '.[2].exit_status == 0 and (.[3].nodes[11] | .state == "down" and .requests == 0)'
 }
 
 test_io_under_way_is_sent_again_once() {
