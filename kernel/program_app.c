@@ -24,6 +24,10 @@ static void task_ended(struct task *task)
 {
     struct rank *rank = OWNER(task, struct rank, task);
     struct app *app = &program_app_of(rank)->app;
+    if (task->cut_off) {
+        app_end(app, APP_KILLED, 128 + task->signal, diagnose_crash(rank));
+        return;
+    }
     if (task->signal) {
         g_autofree char *why = rank->world->failure_why ? NULL : diagnose_crash(rank);
         if (why)

@@ -84,8 +84,10 @@ static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *con
 static void on_watchdog(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info, G_GNUC_UNUSED void *context)
 {
     copying = false;
-    if (current_task)
-        crash_now(SIGINT, "interrupted while no virtual time was passing");
+    if (!current_task)
+        return;
+    current_task->cut_off = true;
+    crash_now(SIGINT, "interrupted while no virtual time was passing");
 }
 
 void crash_handlers_install(void)

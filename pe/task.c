@@ -33,14 +33,8 @@ static void take_cpu(struct task *task)
         burst_start(&task->burst, task->pe);
 }
 
-static void resume(struct burst *burst)
+static void run(struct task *task)
 {
-    struct task *task = OWNER(burst, struct task, burst);
-    if (task->state == TASK_ENDING) {
-        task->state = TASK_ENDED;
-        task->ended(task);
-        return;
-    }
     task->state = TASK_RUNNING;
     task->owed_ns = 0;
     *task->blocks_left = task->blocks_given = task->slice_blocks;
@@ -50,7 +44,20 @@ static void resume(struct burst *burst)
     count_blocks(task);
     task->burst.left_ns = MIN(task->owed_ns, TIME_LIMIT);
     task->paid_ns += task->burst.left_ns;
-    take_cpu(task);
+}
+
+static void resume(struct burst *burst)
+{
+    struct task *task = OWNER(burst, struct task, burst);
+    if (task->state != TASK_ENDING) {
+        run(task);
+        if (G_LIKELY(!task->cut_off)) {
+            take_cpu(task);
+            return;
+        }
+    }
+    task->state = TASK_ENDED;
+    task->ended(task);
 }
 
 static void run_main(struct fiber *fiber)

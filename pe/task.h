@@ -15,6 +15,7 @@ struct task {
     struct pe *pe;
     enum task_state state;
     bool paused;
+    bool cut_off;        /* by Ctrl-C, which also stops the clock, so it ends without paying what it owes */
     bool counted;        /* its program counts blocks, so it was not built with --no-count */
     int signal;          /* what ended it, or 0 */
     time_ns owed_ns;     /* while it runs */

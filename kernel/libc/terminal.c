@@ -100,11 +100,12 @@ void terminal_finish_lines(struct process *process)
 void terminal_leave(struct process *process)
 {
     struct clock *clock = process->rank->task.pe->clock;
-    bool ran_ahead = process->lines.length; /* so what is unfinished lies in the future too */
+    bool keeps_all = process->rank->task.cut_off;
+    bool ran_ahead = process->lines.length && !keeps_all; /* so what is unfinished lies in the future too */
     for (GList *link; (link = g_queue_pop_head_link(&process->lines));) {
         g_autofree struct line *line = link->data;
         clock_cancel(clock, &line->event);
-        g_string_free(line->text, true);
+        show(process, line->stream, keeps_all ? line->text : g_string_truncate(line->text, 0));
     }
     for (int stream = 1; stream < STANDARD_STREAMS; stream++) {
         GString *text = process->unfinished[stream];

@@ -62,7 +62,7 @@ test_an_endless_loop_yields_to_kill_and_faults() {
 }
 
 test_an_empty_loop_yields_to_ctrl_c() {
-    compile libc/broken
+    compile libc/broken -O0
     t3e mpprun -n 2 ./broken empty >out 2>err &
     local status=0
     until [ -e looping ]; do sleep 0.05; done
@@ -70,6 +70,8 @@ test_an_empty_loop_yields_to_ctrl_c() {
     kill -INT $!
     wait $! || status=$?
     [ "$status" = 130 ] || fail "status $status: $(cat err)"
+    says out "last words before the loop"
+    says err "rank 1 on PE 1" "in fail_alone"
 }
 
 # launches COUNT: that many runs, of which most go wrong, then the console's descriptors, mappings and kilobytes.

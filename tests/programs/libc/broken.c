@@ -68,8 +68,8 @@ static void fail_alone(const char *how)
     while (IS("writing"))
         fprintf(stdin, "%d", fflush(freopen("/dev/null", "w", stdin)) + fputs(how, stdin));
     if (IS("empty")) {
-        puts("");
         fclose(fopen("looping", "w"));
+        puts(" before the loop");
         for (;;)
             ;
     }
