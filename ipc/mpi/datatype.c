@@ -76,7 +76,7 @@ struct datatype predefined_types[PREDEFINED_TYPES] = {
     BASIC(MPI_UNSIGNED, unsigned, UNSIGNED, 4),
     BASIC(MPI_LONG, long, SIGNED, 4),
     BASIC(MPI_UNSIGNED_LONG, unsigned long, UNSIGNED, 4),
-    BASIC(MPI_LONG_LONG_INT, long long, SIGNED, 8),
+    BASIC(MPI_LONG_LONG, long long, SIGNED, 8),
     BASIC(MPI_UNSIGNED_LONG_LONG, unsigned long long, UNSIGNED, 8),
     BASIC(MPI_FLOAT, float, REAL, 4),
     BASIC(MPI_DOUBLE, double, REAL, 8),

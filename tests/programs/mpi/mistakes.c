@@ -1,15 +1,13 @@
 /* mistakes NAME [BYTES]: what users get wrong, on 2 ranks. */
 #include "check.h"
 
-#include <sys/mman.h>
-
 static char buffer[1 << 17];
 
 int main(int argc, char **argv)
 {
 #define IS(name) (argc > 1 && !strcmp(argv[1], name))
     int bytes = argc > 2 ? atoi(argv[2]) : 8;
-    char *unmapped = mmap(NULL, sizeof buffer, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *unmapped = (char *)8192;
     MPI_Request requests[2];
     if (IS("early"))
         MPI_Comm_size(WORLD, &ranks);

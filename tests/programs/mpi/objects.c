@@ -73,7 +73,7 @@ static void handlers(void)
     char text[MPI_MAX_ERROR_STRING];
     int added, pair[2] = {1, 2}, room[2] = {0, 0};
     MPI_Errhandler handler = ANSWER(MPI_Comm_create_errhandler, on_error);
-    MPI_Comm parent = ANSWER(MPI_Comm_dup, MPI_COMM_SELF);
+    MPI_Comm parent = ANSWER(MPI_Comm_split, MPI_COMM_SELF, 0, 0);
     MPI_Errhandler_set(parent, handler);
     MPI_Errhandler_free(&handler);
     MPI_Comm child = ANSWER(MPI_Comm_dup, parent);
