@@ -14,6 +14,11 @@ struct live_part {
     void *state;
 };
 
+struct hearer {
+    void (*hear)(struct machine *machine, void *state, const struct notice *notice);
+    void *state;
+};
+
 static int compare_parts(const void *a, const void *b)
 {
     const struct part *x = *(const struct part *const *)a, *y = *(const struct part *const *)b;
@@ -32,6 +37,9 @@ static bool create_parts(struct machine *machine, GError **error)
             return false;
         }
         g_ptr_array_add(machine->parts, g_memdup2(&live, sizeof live));
+        struct hearer hearer = {live.part->hear, live.state};
+        if (hearer.hear)
+            g_array_append_val(machine->hearers, hearer);
     }
     return true;
 }
@@ -62,6 +70,7 @@ static bool build_hardware(struct machine *machine, int32_t most_loops, GError *
 
 static void take_apart(struct machine *machine)
 {
+    g_array_set_size(machine->hearers, 0);
     while (machine->parts->len) {
         g_autofree struct live_part *live = g_ptr_array_steal_index(machine->parts, machine->parts->len - 1);
         if (live->part->destroy)
@@ -74,6 +83,7 @@ static void take_apart(struct machine *machine)
     for (unsigned i = 0; i < machine->log->len; i++)
         g_free(g_array_index(machine->log, struct log_entry, i).text);
     g_array_unref(machine->log);
+    g_array_unref(machine->hearers);
     g_ptr_array_unref(machine->parts);
     g_ptr_array_unref(machine->listeners);
     params_free(machine->params);
@@ -91,6 +101,7 @@ struct machine *machine_new(struct machine_setup setup, GError **error)
                                 .name = g_strdup(setup.name),
                                 .seed = setup.seed,
                                 .parts = g_ptr_array_new(),
+                                .hearers = g_array_new(false, false, sizeof(struct hearer)),
                                 .listeners = g_ptr_array_new(),
                                 .log = g_array_new(false, false, sizeof(struct log_entry))};
     if (!build_hardware(machine, setup.most_loops, error) || !create_parts(machine, error)) {
@@ -141,10 +152,9 @@ void machine_unlisten(struct machine *machine, struct listener *listener)
 
 void machine_notify(struct machine *machine, struct notice notice)
 {
-    for (unsigned i = 0; i < machine->parts->len; i++) {
-        const struct live_part *live = machine->parts->pdata[i];
-        if (live->part->hear)
-            live->part->hear(machine, live->state, &notice);
+    for (unsigned i = 0; i < machine->hearers->len; i++) {
+        const struct hearer *hearer = &g_array_index(machine->hearers, struct hearer, i);
+        hearer->hear(machine, hearer->state, &notice);
     }
     for (unsigned i = 0; i < machine->listeners->len; i++) {
         struct listener *listener = machine->listeners->pdata[i];

@@ -93,6 +93,7 @@ struct machine {
 
     GPtrArray *servers; /* of struct service */
     GPtrArray *parts, *listeners;
+    GArray *hearers; /* the parts that hear, kept flat since a replay has several notices a job */
     GArray *log;
     struct grm *grm;
 };
