@@ -26,7 +26,7 @@ static void wire_ports(struct fabric *fabric)
             fabric->ports[link].seat = wire->back - topology->first_link[wire->to];
     }
     for (int32_t i = 0; i < injections; i++) {
-        router_id router = topology->router_of[i / fabric->design.local_inputs];
+        router_id router = topology->entry_of[i / fabric->design.local_inputs];
         set_port(fabric, fabric->first_injection + i, PORT_INJECTION, topology->router_count + i, router);
         set_port(fabric, fabric->first_source + i, PORT_SOURCE, -1, -1);
     }
