@@ -6,24 +6,22 @@ static void set_number(json_t *object, const char *key, double value, bool known
     json_object_set_new(object, key, known ? json_real(round(value * 1e8) / 1e8) : json_null());
 }
 
-/* In a grid, its coordinates; elsewhere `kind` and its number. */
-static char *place_name(const struct topology *topology, int32_t place, const char *kind)
-{
-    if (!topology->dimensions || topology->dimensions > 4)
-        return g_strdup_printf("%s %d", kind, place);
-    GString *name = g_string_new(NULL);
-    for (int d = 0; d < topology->dimensions; d++)
-        g_string_append_printf(name, "%c%d", d ? ',' : '(', grid_coordinate(topology, place, d));
-    return g_string_free(g_string_append_c(name, ')'), false);
-}
-
 static json_t *link_json(const struct topology *topology, link_id id)
 {
     const struct link *link = &topology->links[id];
-    g_autofree char *from = place_name(topology, link->from, "router");
-    g_autofree char *to = place_name(topology, link->to, "router");
-    return json_pack("{s:o, s:i, s:i}", "name", json_sprintf("%s > %s", from, to), "from", link->from, "to",
+    struct short_text from = topology_router_name(topology, link->from),
+                      port = topology_port_name(topology, id), to = topology_router_name(topology, link->to);
+    json_t *name = topology->dimensions ? json_sprintf("%s > %s", from.text, to.text)
+                                        : json_sprintf("%s port %s > %s", from.text, port.text, to.text);
+    return json_pack("{s:o, s:i, s:s, s:i}", "name", name, "from", link->from, "port", port.text, "to",
                      link->to);
+}
+
+static json_t *node_json(const struct topology *topology, node_id node)
+{
+    json_t *name = topology->dimensions ? json_string(topology_router_name(topology, node).text)
+                                        : json_sprintf("node %d", node);
+    return json_pack("{s:o, s:i}", "name", name, "node", node);
 }
 
 static json_t *blocked_json(const struct topology *topology, const struct blocked_channel *blocked)
@@ -33,9 +31,7 @@ static json_t *blocked_json(const struct topology *topology, const struct blocke
                                         [PORT_EJECTION] = "inbox",
                                         [PORT_SOURCE] = "outbox"};
     g_autofree char *class = choice_name(CLASS_CHOICES, blocked->class);
-    g_autofree char *node = blocked->kind == PORT_LINK ? NULL : place_name(topology, blocked->place, "node");
-    json_t *channel = node ? json_pack("{s:s, s:i}", "name", node, "node", blocked->place)
-                           : link_json(topology, blocked->place);
+    json_t *channel = (blocked->kind == PORT_LINK ? link_json : node_json)(topology, blocked->place);
     json_object_update_new(channel, json_pack("{s:s, s:s, s:s}", "kind", kinds[blocked->kind], "channel",
                                               blocked->name, "class", class));
     return channel;

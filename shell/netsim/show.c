@@ -97,7 +97,7 @@ static void show_deadlock(const json_t *point)
             printf("  and %zu more, which --json lists\n", json_array_size(cycle) - i);
             break;
         }
-        printf("  %-9s %-25s %-23s %s\n", get_text(channel, "kind"), get_text(channel, "name"),
+        printf("  %-9s %-27s %-23s %s\n", get_text(channel, "kind"), get_text(channel, "name"),
                get_text(channel, "channel"), get_text(channel, "class"));
     }
 }

@@ -253,8 +253,8 @@ static bool choose_cycles(struct study *study, GError **error)
 {
     struct experiment *experiment = &study->experiment;
     int64_t slowness = 1 + MAX(experiment->design.hop_cycles, experiment->packet_flits) / 24;
-    experiment->cycles = slowness * CLAMP(12000 * 512 / experiment->crowd.count, 1000, 12000);
-    experiment->warmup = MAX(slowness * 1000, experiment->cycles / 4);
+    experiment->cycles = slowness * CLAMP(12000 * 512 / experiment->crowd.count, 1000, 24000);
+    experiment->warmup = slowness * CLAMP(experiment->cycles / slowness / 4, 1000, 3000);
     experiment->drains = option_given(study->call, "drain");
     return option_integer(study->call, "warmup", 0, MOST_CYCLES, &experiment->warmup, error) &&
            option_integer(study->call, "cycles", 1, MOST_CYCLES, &experiment->cycles, error);

@@ -179,7 +179,8 @@ static void try_routings(const char *shape, uint64_t seed, void (*scenario)(stru
             scenario(bench, seed);
             bool drained = drains(bench);
             if (!drained)
-                print_error("%s, %s routing, adaptivity %d, seed %d\n", shape, (*row)->name, adaptivity, (int)seed);
+                print_error("%s, %s routing, adaptivity %d, seed %d\n", shape, (*row)->name, adaptivity,
+                            (int)seed);
             assert_true(drained);
             bench_free(bench);
         }
