@@ -29,8 +29,9 @@ static void show_ps(G_GNUC_UNUSED const struct call *call, const json_t *result)
                get_text(app, "user"), get_integer(app, "size"), get_text(app, "place"),
                get_text(app, "state"), duration_text(get_integer(app, "elapsed_ns")).text,
                ended ? count_text(get_integer(app, "exit_status")).text : "", get_text(app, "name"));
-        if (*get_text(app, "reason"))
-            output_wrapped(stdout, get_text(app, "reason"), printf("%8s", ""), 8);
+        g_auto(GStrv) lines = g_strsplit(get_text(app, "reason"), "\n", -1);
+        for (char **line = lines; *line; line++)
+            output_wrapped(stdout, *line, printf("%8s", ""), line == lines ? 8 : 12);
     }
 }
 

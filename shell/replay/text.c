@@ -10,14 +10,22 @@
 
 enum { PIECE_BYTES = 1 << 18, FIRST_BYTES = 16 << 20 };
 
+static int32_t line_of_nul(const struct text *text)
+{
+    struct line line = {text->bytes};
+    while (line_next(&line))
+        continue;
+    return line.number + (!line.end || *line.end);
+}
+
 static bool check_piece(const struct text *text, size_t count, size_t *line_start, GError **error)
 {
     const char *piece = text->bytes + text->length;
     if (!text->length && count >= 2 && (!memcmp(piece, "\xff\xfe", 2) || !memcmp(piece, "\xfe\xff", 2)))
         return fail(error, "%s is UTF-16; save it as UTF-8", text->path);
     if (memchr(piece, '\0', count))
-        return fail(error, "%s is not text, as it holds a NUL byte; a log is plain text or gzipped",
-                    text->path);
+        return fail(error, "%s:%d: a NUL byte shows that this is not text; a log is plain text or gzipped",
+                    text->path, line_of_nul(text));
     const char *end = memrchr(piece, '\n', count) ?: memrchr(piece, '\r', count);
     *line_start = end ? (size_t)(end - text->bytes) : *line_start;
     if (text->length + count > MOST_LOG_BYTES)

@@ -10,7 +10,10 @@ enum { MOST_JSON_BYTES = 128 << 20 };
 
 static bool recognize(const struct text *text)
 {
-    return text->bytes[strspn(text->bytes, " \t\r\n")] == '{';
+    bool found = text->bytes[strspn(text->bytes, " \t\r\n")] == '{';
+    for (struct line line = {text->bytes}; !found && line.number < 3 && line_next(&line);)
+        found = *line.start == '{';
+    return found;
 }
 
 /* A number, also in quotes; else -1. */
@@ -36,7 +39,7 @@ static const char *read_job(struct job_log *log, const json_t *entry, const json
     g_autofree char *id = name_at(entry, "id"), *user = name_at(entry, "user"),
                     *name = name_at(entry, "profile");
     const json_t *profile = name ? json_object_get(profiles, name) : NULL;
-    const char *type = json_string_value(json_object_get(profile, "type"));
+    g_autofree char *type = name_at(profile, "type");
     double size = number_at(entry, "res");
     job->id = id ? g_string_chunk_insert(log->ids, id) : NULL;
     job->user = g_intern_string(user);
@@ -47,15 +50,15 @@ static const char *read_job(struct job_log *log, const json_t *entry, const json
     job->size = (int32_t)CLAMP(size, 0, INT32_MAX);
     if (!profile)
         return "its profile is not defined";
-    if (!type || (g_ascii_strcasecmp(type, "delay") != 0 && g_ascii_strcasecmp(type, "DelayProfile") != 0))
+    if (!type ||
+        (g_ascii_strcasecmp(g_strstrip(type), "delay") != 0 && g_ascii_strcasecmp(type, "DelayProfile") != 0))
         return "its profile is not of type delay";
-    return job->submit_ns < 0 ? "its subtime is missing or not a time"
-           : job->run_ns < 0  ? "its profile's delay is missing or not a time"
-           : job->size < 1    ? "its res is missing or not a count"
-           : json_object_get(entry, "walltime") && !json_is_number(json_object_get(entry, "walltime")) &&
-                   !json_is_null(json_object_get(entry, "walltime")) && job->estimate_ns < 0
-               ? "its walltime is not a time"
-               : NULL;
+    if (job->submit_ns < 0 || job->run_ns < 0)
+        return job->run_ns < 0 ? "its profile's delay is missing or not a time"
+                               : "its subtime is missing or not a time";
+    if (json_is_string(json_object_get(entry, "walltime")) && job->estimate_ns < 0)
+        return "its walltime is not a time";
+    return job->size < 1 ? "its res is missing or not a count" : NULL;
 }
 
 static bool read_log(struct job_log *log, const struct text *text, G_GNUC_UNUSED const char *columns,

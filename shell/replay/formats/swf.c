@@ -94,15 +94,21 @@ static bool is_comment(const struct line *line)
     return line->start[strspn(line->start, " \t\"")] == ';';
 }
 
+/* A line with a time of day in it is something else. */
+static int count_numbers(const struct line *line)
+{
+    int count = 0;
+    for (const char *at = line->start; at < line->end; at++)
+        count += g_ascii_isdigit(*at) && !g_ascii_isdigit(at[1]);
+    return memchr(line->start, ':', line->end - line->start) ? 0 : count;
+}
+
 static bool recognize(const struct text *text)
 {
-    g_autoptr(GString) scratch = g_string_new(NULL);
-    int64_t field[FIELDS];
     bool found = false;
     for (struct line line = {text->bytes}; !found && line.number < RECORD_WITHIN_LINES && line_next(&line);)
-        found = is_comment(&line)
-                    ? memchr(line.start, ':', line.end - line.start) != NULL
-                    : take_fields(line.start, line.end, field) || take_cells(&line, scratch, field);
+        found = is_comment(&line) ? memchr(line.start, ':', line.end - line.start) != NULL
+                                  : count_numbers(&line) >= FIELDS / 2;
     return found;
 }
 
@@ -185,8 +191,48 @@ static bool add_record(struct reader *reader, const int64_t *field, int32_t line
 /* Words above the first record are a title, not a damaged record. */
 static bool is_record(const struct job_log *log, const struct line *line)
 {
-    const char *first = line->start + strspn(line->start, DRESSING "`");
-    return first < line->end && (log->jobs->len || log->skips->len || g_ascii_isdigit(*first));
+    if (line->start + strspn(line->start, DRESSING "`") == line->end)
+        return false;
+    return log->jobs->len || log->skips->len || count_numbers(line) >= FIELDS / 2 ||
+           line->start + strspn(line->start, DRESSING "-.0123456789") == line->end;
+}
+
+/* 1.200 between semicolons, or "1,200", may be either. */
+static bool check_marks(const struct job_log *log, const struct line *line, GError **error)
+{
+    bool semicolons = memchr(line->start, ';', line->end - line->start);
+    for (const char *at = line->start + 1; at < line->end; at++) {
+        if ((*at != ',' && !(semicolons && *at == '.')) || strspn(at + 1, "0123456789") != 3)
+            continue;
+        const char *first = at;
+        while (first > line->start && g_ascii_isdigit(first[-1]))
+            first--;
+        if (first < at && at - first <= 3 && *first != '0' &&
+            (semicolons || (first > line->start && first[-1] == '"')))
+            return fail(error,
+                        "%s:%d: the mark in '%.*s' may be a decimal point or for thousands; save numbers "
+                        "without separators",
+                        log->path, line->number, (int)(at + 4 - first), first);
+    }
+    return true;
+}
+
+static bool read_unusual(struct reader *reader, const struct line *line, GError **error)
+{
+    int64_t field[FIELDS];
+    if (is_comment(line)) {
+        read_comment(reader, line);
+        return true;
+    }
+    if (!is_record(reader->log, line))
+        return true;
+    if (!check_marks(reader->log, line, error))
+        return false;
+    if (line->start + strcspn(line->start, "\",;\r\n") < line->end &&
+        take_cells(line, reader->scratch, field))
+        return add_record(reader, field, line->number, error);
+    job_log_skip(reader->log, "it is not 18 numbers", line->number);
+    return true;
 }
 
 static bool read_log(struct job_log *log, const struct text *text, G_GNUC_UNUSED const char *columns,
@@ -196,14 +242,9 @@ static bool read_log(struct job_log *log, const struct text *text, G_GNUC_UNUSED
     struct reader reader = {log, true, .scratch = scratch};
     int64_t field[FIELDS];
     for (struct line line = {text->bytes}; line_next(&line);) {
-        bool plain = take_fields(line.start, line.end, field);
-        if (!plain && is_comment(&line))
-            read_comment(&reader, &line);
-        else if (plain || (is_record(log, &line) && take_cells(&line, scratch, field))) {
-            if (!add_record(&reader, field, line.number, error))
-                return false;
-        } else if (is_record(log, &line))
-            job_log_skip(log, "it is not 18 numbers", line.number);
+        if (!(take_fields(line.start, line.end, field) ? add_record(&reader, field, line.number, error)
+                                                       : read_unusual(&reader, &line, error)))
+            return false;
     }
     log->pes_in_nodes = log->pes <= 0;
     log->pes = log->pes > 0 ? log->pes : MAX(0, reader.max_nodes);
