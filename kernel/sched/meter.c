@@ -7,17 +7,17 @@ const struct pool_usage *meter_read(struct grm *grm)
     time_ns now = grm->machine->clock->now;
     if (now == meter->read_ns)
         return usage;
-    double seconds = (double)(now - meter->read_ns) / SECOND;
+    time_ns span = now - meter->read_ns;
     int32_t idle = meter->up;
     meter->read_ns = now;
     for (int activity = ACTIVITY_NONE + 1; activity < ACTIVITIES; activity++) {
-        usage->active[activity] += seconds * meter->active[activity];
+        usage->active[activity] += (pe_time)span * meter->active[activity];
         idle -= meter->active[activity];
     }
-    usage->idle += seconds * idle;
-    usage->down += seconds * (grm->machine->layout.apps - meter->up);
-    usage->fragmented += seconds * meter->fragmented;
-    usage->queued += seconds * grm->waiting.length;
+    usage->idle += (pe_time)span * idle;
+    usage->down += (pe_time)span * (grm->machine->layout.apps - meter->up);
+    usage->fragmented += (pe_time)span * meter->fragmented;
+    usage->queued += (pe_time)span * (int32_t)grm->waiting.length;
     return usage;
 }
 

@@ -3,11 +3,20 @@
 
 #include "kernel/app.h"
 
-/* PE-seconds since the first boot. The activities, `down` and `idle` add up to the whole pool. */
+/* Nanoseconds times PEs. */
+typedef __int128 pe_time;
+
+static inline double pe_seconds(pe_time time)
+{
+    pe_time whole = time / SECOND;
+    return (double)whole + (double)(time % SECOND) / SECOND;
+}
+
+/* Since the first boot. The activities, `down` and `idle` add up to the whole pool. */
 struct pool_usage {
-    double active[ACTIVITIES], down, idle;
-    double fragmented; /* free while the head of the queue had enough PEs, but not in one run */
-    double queued;     /* application-seconds */
+    pe_time active[ACTIVITIES], down, idle;
+    pe_time fragmented; /* free while the head of the queue had enough PEs, but not in one run */
+    pe_time queued;     /* by applications, not PEs */
 };
 
 struct meter {

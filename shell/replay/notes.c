@@ -13,6 +13,13 @@ G_GNUC_PRINTF(2, 3) static void note(json_t *list, const char *format, ...)
     json_array_append_new(list, json_text(text));
 }
 
+static struct short_text jobs_text(int64_t count)
+{
+    struct short_text text = count_text(count);
+    g_strlcat(text.text, count == 1 ? " job" : " jobs", sizeof text.text);
+    return text;
+}
+
 struct census {
     int64_t no_limit, no_user, in_nodes;
 };
@@ -106,12 +113,10 @@ static void note_jobs(json_t *list, const struct replay *replay, const struct ce
 {
     const struct settings *settings = &replay->settings;
     if (census->no_limit)
-        note(list,
-             "Time limits: missing for %s jobs, whose run times stand for them; that flatters backfilling.",
-             census->no_limit == replay->log.jobs->len ? "all" : count_text(census->no_limit).text);
+        note(list, "Time limits: missing for %s, so run times stand in; that flatters backfilling.",
+             census->no_limit == replay->log.jobs->len ? "all jobs" : jobs_text(census->no_limit).text);
     if (get_integer(result, "timed_out"))
-        note(list, "Time limits: %s jobs outran theirs, and end there.",
-             count_text(get_integer(result, "timed_out")).text);
+        note(list, "Time limits: they cut %s short.", jobs_text(get_integer(result, "timed_out")).text);
     if (!census->no_limit && !get_integer(result, "timed_out"))
         note(list, "Time limits: every job has its own.");
     if (settings->from || settings->until)
@@ -127,20 +132,20 @@ static void warn(json_t *list, const struct replay *replay, const struct census 
     const struct fault_log *faults = &replay->outages.log;
     int64_t killed = replay->log.jobs->len - get_integer(result, "completed") - replay->given_up;
     if (replay->log_pes != machine->layout.apps)
-        note(list, "By %s it is from a machine of %s PEs, but %s has %s.", size_source(replay),
+        note(list, "Going by %s, its machine had %s PEs, but %s has %s.", size_source(replay),
              count_text(replay->log_pes).text, machine->name, count_text(machine->layout.apps).text);
     if (replay->given_up)
         note(list,
-             "%s jobs were given up after %s runs in a row that saved nothing; try a shorter --checkpoint.",
-             count_text(replay->given_up).text, count_text(MOST_FRUITLESS_RUNS).text);
+             "%s had to be given up after %s runs in a row that saved nothing; try a shorter --checkpoint.",
+             jobs_text(replay->given_up).text, count_text(MOST_FRUITLESS_RUNS).text);
     if (killed)
-        note(list, "The operator killed %s of the jobs.", count_text(killed).text);
+        note(list, "The operator killed %s.", jobs_text(killed).text);
     if (census->no_user == replay->log.jobs->len && g_str_equal(replay->rules.policy->name, "fairshare"))
         note(list, "The log names no users, so fair share is the same as easy.");
     if (replay->log.lacks_seconds)
         note(list, "The log's dates have no seconds; a spreadsheet may have dropped them.");
     if (faults->skipped)
-        note(list, "%s faults name no node and are left out, the first at line %d.",
+        note(list, "Faults that name no node are left out: %s, the first at line %d.",
              count_text(faults->skipped).text, faults->first_skipped_line);
 }
 

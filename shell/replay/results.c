@@ -8,7 +8,8 @@ enum { SHORT_RUN_S = 10 };
 
 struct totals {
     int64_t completed, timed_out, migrations;
-    double slowdown, useful, lost, checkpointing;
+    double slowdown;
+    pe_time useful, lost, checkpointing;
     GArray *waits, *recorded_waits;
 };
 
@@ -22,9 +23,9 @@ static void add_job(struct totals *totals, const struct replay *replay, const st
     const struct timed_app *timed = job->timed;
     const struct app *app = &timed->app;
     bool completed = app->state == APP_EXITED;
-    *(completed ? &totals->useful : &totals->lost) += ns_to_seconds(timed->saved_ns) * app->size;
-    totals->lost += ns_to_seconds(timed->lost_ns) * app->size;
-    totals->checkpointing += ns_to_seconds(timed->checkpointing_ns) * app->size;
+    *(completed ? &totals->useful : &totals->lost) += (pe_time)timed->saved_ns * app->size;
+    totals->lost += (pe_time)timed->lost_ns * app->size;
+    totals->checkpointing += (pe_time)timed->checkpointing_ns * app->size;
     totals->migrations += app->moves;
     if (job->recorded_wait_ns >= 0)
         g_array_append_val(totals->recorded_waits, job->recorded_wait_ns);
@@ -120,17 +121,17 @@ static void add_accounts(const struct replay *replay, const struct totals *total
     const struct pool_usage *usage = &replay->usage;
     double span = ns_to_seconds(replay->timeline.end_ns - replay->timeline.start_ns);
     double total = span * replay->machine->layout.apps,
-           useful = totals->useful + usage->active[ACTIVITY_COMPUTING];
+           useful = pe_seconds(totals->useful + usage->active[ACTIVITY_COMPUTING]);
     set_real(result, "utilization", total > 0 ? useful / total : 0);
-    set_real(result, "fragmentation", total > 0 ? usage->fragmented / total : 0);
+    set_real(result, "fragmentation", total > 0 ? pe_seconds(usage->fragmented) / total : 0);
     set_real(result, "makespan_s", span);
-    set_real(result, "mean_queue_length", span > 0 ? usage->queued / span : 0);
+    set_real(result, "mean_queue_length", span > 0 ? pe_seconds(usage->queued) / span : 0);
     set_real(result, "useful_pe_s", useful);
-    set_real(result, "lost_pe_s", totals->lost);
-    set_real(result, "checkpointing_pe_s", totals->checkpointing);
-    set_real(result, "migrating_pe_s", usage->active[ACTIVITY_MIGRATING]);
-    set_real(result, "down_pe_s", usage->down);
-    set_real(result, "idle_pe_s", usage->idle);
+    set_real(result, "lost_pe_s", pe_seconds(totals->lost));
+    set_real(result, "checkpointing_pe_s", pe_seconds(totals->checkpointing));
+    set_real(result, "migrating_pe_s", pe_seconds(usage->active[ACTIVITY_MIGRATING]));
+    set_real(result, "down_pe_s", pe_seconds(usage->down));
+    set_real(result, "idle_pe_s", pe_seconds(usage->idle));
     set_real(result, "total_pe_s", total);
 }
 

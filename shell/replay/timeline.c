@@ -9,7 +9,8 @@ static void take_sample(struct timeline *timeline)
 {
     const struct pool_usage *usage = meter_read(timeline->grm);
     timeline->samples[timeline->count++] =
-        (struct sample){usage->active[ACTIVITY_REPLAYING] + usage->active[ACTIVITY_COMPUTING], usage->queued};
+        (struct sample){pe_seconds(usage->active[ACTIVITY_REPLAYING] + usage->active[ACTIVITY_COMPUTING]),
+                        pe_seconds(usage->queued)};
 }
 
 static void tick(struct event *event)
