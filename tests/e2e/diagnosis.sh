@@ -47,10 +47,10 @@ test_a_crash_names_the_rank_the_pe_and_the_function() {
     reports 139 segv "in store"
 }
 
-test_a_truncated_receive_is_reported_with_its_line() {
+test_an_error_in_a_call_is_reported_with_its_line() {
     compile libc/broken -O0
-    t3e mpprun -n 2 ./broken truncate 2>err && fail "it succeeded"
-    says err "rank 1" MPI_Recv "$(at truncate)"
+    reports 1 truncate "rank 1, in MPI_Recv" "$(at truncate)"
+    reports 1 mismatch "mismatched collectives" MPI_Bcast MPI_Barrier "called by fail_together at broken.c:"
 }
 
 test_an_endless_loop_yields_to_kill_and_faults() {

@@ -81,6 +81,8 @@ static void fail_together(const char *how)
         MPI_Recv(words, 1, MPI_INT, (rank + 1) % size, 7, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* ring */
     if (IS("one") && rank == 0)
         MPI_Recv(words, 1, MPI_INT, 1, 8, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* one */
+    if (IS("mismatch") && rank == 1)
+        MPI_Bcast(words, 1, MPI_INT, 0, MPI_COMM_WORLD);
     if (IS("truncate") && rank == 0)
         MPI_Send(words, 4, MPI_INT, 1, 0, MPI_COMM_WORLD);
     if (IS("truncate") && rank == 1)
