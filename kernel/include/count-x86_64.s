@@ -6,7 +6,7 @@
 	.hidden	t3e_blocks_left
 
 	.macro	call target:vararg
-	.ifc	"\target", "__sanitizer_cov_trace_pc@PLT"
+	.ifc	"\target", "*__sanitizer_cov_trace_pc@GOTPCREL(%rip)"
 	subq	$1, t3e_blocks_left(%rip)
 	jns	.Lcounted\@
 	addq	$1, t3e_blocks_left(%rip)

@@ -1,4 +1,4 @@
-/* What a program can ask of the emulator itself. t3ecc defines __t3e__. */
+/* What a program can ask of the emulator itself. t3ecc also defines __t3e__. */
 #ifndef T3E_H
 #define T3E_H
 

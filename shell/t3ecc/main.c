@@ -116,7 +116,7 @@ static void add_inline_hook(GPtrArray *words)
 /* A rank has one thread, so its thread-local variables are plain ones. */
 static void add_compile_options(GPtrArray *words, const struct request *request)
 {
-    add(words, "-D__t3e__", "-fPIC", "-fno-semantic-interposition", "-fstack-clash-protection",
+    add(words, "-D__t3e__", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-fstack-clash-protection",
         "-U_FORTIFY_SOURCE",
         "-D__thread=", "-D_Thread_local=", request->no_count ? NULL : "-fsanitize-coverage=trace-pc", NULL);
     if (!request->no_count && !request->other_syntax)

@@ -101,8 +101,10 @@ test_the_count_does_not_depend_on_how_the_hook_is_built() {
     for flag in -pipe -masm=att; do
         t3ecc -O2 "$flag" -o sum "$ROOT/shell/programs/sum.c"
         t3e --json --set pe.slice=1us mpprun -n 3 ./sum >"result$flag" 2>&1
+        objdump -d sum | grep -c t3e_blocks_left >>uses
     done
     cmp result-*
+    (($(head -n 1 uses) > $(tail -n 1 uses) + 10))
 }
 
 # Each of the 512 x 512 points of a step is one block of 6 cycles at 450 MHz.
