@@ -148,8 +148,10 @@ static GPtrArray *command_for(const struct request *request)
     g_autofree char *headers = installed_path("include/t3e");
     if (request->show <= SHOW_ALL)
         add(words, "gcc", NULL);
-    if (request->show != SHOW_LINK)
+    if (request->show != SHOW_LINK) {
         g_ptr_array_add(words, g_strconcat("-I", headers, NULL));
+        add(words, "-fwrapv", NULL); /* programs of the T3E's day, such as NAS DT, count on it */
+    }
     for (unsigned i = 0; request->show <= SHOW_ALL && i < request->words->len; i++)
         add(words, request->words->pdata[i], NULL);
     if (request->show != SHOW_LINK)

@@ -117,3 +117,9 @@ test_a_stencil_costs_a_block_a_point_unless_nothing_is_counted() {
     results mpprun -n 3 ./stencil 20
     holds '.[0].elapsed_ns < 5e6'
 }
+
+test_signed_integers_wrap() {
+    echo 'volatile int most = 2147483647; int main(void) { int n = most; return n + 1 > n; }' >wrap.c
+    t3ecc -O3 wrap.c
+    exits 0 ./a.out
+}
