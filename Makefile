@@ -3,7 +3,9 @@
 # make test       builds and runs the tests; ONLY=WORD picks the test files whose names hold WORD
 # make test-slow  runs the long tests, and those that need a browser or Slurm
 # make docs       rewrites docs/commands.md and the output of the manual's examples
-# Those four first install what is missing, with apt. See .ci/install.mk for install, uninstall, dist and deb.
+# make bench      measures speed beside the peers; see tests/bench/run
+# make fuzz       fuzzes each parser for SECONDS_EACH
+# Those six first install what is missing, with apt. See .ci/install.mk for install, uninstall, dist and deb.
 
 VERSION := 1.0.0
 BUILD ?= build
@@ -30,7 +32,7 @@ DATA := $(patsubst kernel/%,$(BUILD)/share/t3e/%,$(wildcard kernel/machines/*)) 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*$(ONLY)*.c))
 TOOLCHAIN := $(BUILD)/bin/t3ecc $(BUILD)/lib/t3e/crt.o $(BUILD)/lib/t3e/libt3e.so $(BUILD)/include/t3e/.copied
 
-.PHONY: all run test test-slow docs unit-tests source-flags clean
+.PHONY: all run test test-slow docs bench fuzz unit-tests source-flags clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -57,7 +59,19 @@ docs:
 	$(BUILD)/bin/t3e --json help | jq -rf docs/commands.jq >docs/commands.md
 	@T3E_SLOW=1 T3E_REWRITE=1 tests/run $(BUILD) $(ONLY).md
 
-unit-tests: $(UNIT_TESTS)
+bench:
+	@.ci/packages build bench
+	@$(MAKE) -s -j$$(nproc) all
+	@tests/bench/run $(BUILD) $(ONLY)
+
+SECONDS_EACH ?= 600
+fuzz:
+	@.ci/packages build fuzz
+	@$(MAKE) -s -j$$(nproc) $(BUILD)/fuzz/tests/fuzz BUILD=$(BUILD)/fuzz CC=clang \
+	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	@tests/fuzz/run $(BUILD)/fuzz $(SECONDS_EACH) $(ONLY)
+
+unit-tests: $(UNIT_TESTS) $(BUILD)/tests/storm
 
 source-flags:
 	@echo $(SOURCE_FLAGS)
@@ -79,6 +93,14 @@ $(BUILD)/bin/t3e: $(call objects,shell/main.c $(EMULATOR))
 $(BUILD)/tests/unit/%: $(call objects,tests/unit/%.c $(EMULATOR))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -lutil -o $@
+
+$(BUILD)/tests/storm: $(call objects,$(call sources,tests/storm) $(EMULATOR))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic $^ $(LIBRARIES) -o $@
+
+$(BUILD)/tests/fuzz: $(call objects,tests/fuzz/parsers.c $(EMULATOR))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 
 $(BUILD)/bin/t3ecc: $(call objects,$(COMPILER))
 	@mkdir -p $(@D)

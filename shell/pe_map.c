@@ -53,23 +53,10 @@ static node_id node_on(const struct topology *topology, router_id router)
     return -1;
 }
 
-static void append_router(GString *text, const struct topology *topology, router_id router)
-{
-    int32_t at[3];
-    if (topology->router_count != topology->node_count) {
-        g_string_append_printf(text, "switch %d", router);
-        return;
-    }
-    topology_position(topology, MAX(0, node_on(topology, router)), at);
-    g_string_append_printf(text, "%d,%d,%d", at[0], at[1], at[2]);
-}
-
 char *link_name(const struct topology *topology, const struct link *link)
 {
-    GString *text = g_string_new(NULL);
-    append_router(text, topology, link->from);
-    append_router(g_string_append(text, " > "), topology, link->to);
-    return g_string_free(text, false);
+    return g_strdup_printf("%s > %s", topology_router_name(topology, link->from).text,
+                           topology_router_name(topology, link->to).text);
 }
 
 static json_t *dead_links(const struct machine *machine)

@@ -18,7 +18,7 @@ EMBED(page_js, "page.js");
 
 static json_t *gather(const struct session *session)
 {
-    const struct machine *machine = session->machine;
+    struct machine *machine = session->machine;
     const struct history *history = session->history;
     return json_pack(
         "{s:o, s:o, s:s, s:I, s:f, s:o, s:o, s:o*, s:o*, s:o*, s:o*, s:O*}", "name", json_text(machine->name),

@@ -8,7 +8,7 @@ json_t *report_pes(const struct machine *machine);
 json_t *report_jobs(const struct history *history);
 json_t *report_usage(const struct history *history);
 json_t *report_events(const struct history *history);
-json_t *report_system(const struct machine *machine);
+json_t *report_system(struct machine *machine);
 json_t *report_links(const struct machine *machine);
 
 static inline double in_seconds(time_ns time)

@@ -1,0 +1,19 @@
+# shellcheck shell=bash
+
+# storm FIRST LAST
+storm() {
+    "$ROOT/tests/storm/run" "$BUILD" "$1" "$2" >digests || fail "$(grep -m 1 -A 100 FAILED digests | sed '/^END$/h; /^seed.*=$/q')"
+    [ "$(wc -l <digests)" = $(($2 - $1 + 1)) ]
+}
+
+test_a_short_storm() {
+    storm 1 20
+}
+
+slow_a_storm() {
+    storm 21 170
+}
+
+slow_another_storm() {
+    storm 171 320
+}
