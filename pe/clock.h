@@ -30,7 +30,8 @@ struct clock {
     struct tracer *tracer;      /* NULL unless a trace is being written */
     uint64_t scheduled;
     struct clock_entry *heap;
-    int32_t count, capacity, background_count;
+    struct wheel *wheel;
+    int32_t count, background_count, heap_count, capacity;
 };
 
 void clock_init(struct clock *clock);
