@@ -10,8 +10,12 @@ static const char inner[] = "barrier";
 static struct collective *plan_barrier(struct mpi_rank *mpi, struct comm *comm, const char *family)
 {
     struct team team = team_of(collective_new(mpi, comm, (struct signature){family}), 0);
+    if (!comm->local) {
+        plan_short_sum(team.coll, no_buffer(), no_buffer());
+        return team.coll;
+    }
     plan_tree_gather(&team, &(struct parts){no_buffer(), team.size});
-    if (comm->local && !team.me) {
+    if (!team.me) {
         plan_send(team.coll, comm, no_buffer(), 0);
         plan_receive(team.coll, comm, no_buffer(), 0);
     }

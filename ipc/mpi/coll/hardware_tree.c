@@ -42,7 +42,7 @@ static void stream(struct coll_world *world, const struct gathering *gathering, 
             collective_copy(members[i], members[i]->out.first, result);
     }
     for (int32_t i = 0; i < size; i++)
-        collective_resume(members[i], end_ns + members[i]->request.mpi->shared->receive_ns);
+        collective_resume(members[i], end_ns + world->receive_ns);
 }
 
 static bool join(struct collective *coll, int32_t source)

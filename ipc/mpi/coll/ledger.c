@@ -18,6 +18,7 @@ struct coll_comm {
     int32_t members, found, left;
     uint32_t oldest, next, capacity; /* the entries that some have yet to start are a ring */
     struct entry *entries;
+    struct mailbox *mailboxes;
     uint32_t started[]; /* by member */
 };
 
@@ -43,6 +44,7 @@ static struct coll_comm *ledger_find(struct mpi_rank *mpi, const struct comm *co
         ledger = mpi_alloc(mpi, sizeof *ledger + members * sizeof(uint32_t));
         ledger->key = key;
         ledger->members = members;
+        ledger->mailboxes = mpi_alloc(mpi, members * sizeof(struct mailbox));
         g_hash_table_add(unclaimed, ledger);
     }
     if (++ledger->found == ledger->members)
@@ -55,8 +57,14 @@ void coll_comm_free(G_GNUC_UNUSED struct mpi_rank *mpi, struct comm *comm)
     struct coll_comm *ledger = g_steal_pointer(&comm->coll);
     if (++ledger->left < ledger->members)
         return;
+    mpi_free(ledger->mailboxes);
     mpi_free(ledger->entries);
     mpi_free(ledger);
+}
+
+struct mailbox *ledger_mailboxes(const struct comm *comm)
+{
+    return comm->coll->mailboxes;
 }
 
 static struct entry *entry_at(const struct coll_comm *ledger, uint32_t number)

@@ -19,5 +19,14 @@ struct signature {
  * from that of a member that came earlier. */
 uint32_t ledger_enter(struct mpi_rank *mpi, struct comm *comm, struct signature signature);
 
+/* Where a member's short sums meet their messages. */
+struct mailbox {
+    struct collective *waiting;
+    struct note *early;
+};
+
+/* By rank, once this rank has entered a collective. They last as long as any member's communicator. */
+struct mailbox *ledger_mailboxes(const struct comm *comm);
+
 /* For a struct wait: appends who has not started that collective, and returns the first of them. */
 int32_t ledger_describe(const struct comm *comm, uint32_t number, GString *text);

@@ -30,7 +30,7 @@
     X(COMPLEX8, COMPLEX, float _Complex) X(COMPLEX16, COMPLEX, double _Complex)                              \
     X(COMPLEX32, COMPLEX, long double _Complex)                                                              \
     X(C_BOOL, LOGICAL, uint8_t) X(CXX_BOOL, LOGICAL, uint8_t) X(LOGICAL, LOGICAL, int32_t)                   \
-    X(BYTE, BITS, uint8_t)                                                                                   \
+    X(BYTE, INTEGER, uint8_t)                                                                                \
     X(FLOAT_INT, PAIR, PAIR_OF(float, int)) X(DOUBLE_INT, PAIR, PAIR_OF(double, int))                        \
     X(LONG_INT, PAIR, PAIR_OF(long, int)) X(SHORT_INT, PAIR, PAIR_OF(short, int))                            \
     X(2INT, PAIR, PAIR_OF(int, int)) X(LONG_DOUBLE_INT, PAIR, PAIR_OF(long double, int))                     \
@@ -42,7 +42,7 @@
 /* The operators of each class of type, as statements on a[i] and b[i]. Integers wrap round. */
 #define ORDER_OPS(X) X(MAX, b[i] = a[i] > b[i] ? a[i] : b[i]) X(MIN, b[i] = a[i] < b[i] ? a[i] : b[i])
 #define COMPLEX_OPS(X) X(SUM, b[i] = a[i] + b[i]) X(PROD, b[i] = a[i] * b[i])
-#define REAL_OPS(X) ORDER_OPS(X) COMPLEX_OPS(X)
+#define REAL_OPS(X) ORDER_OPS(X) COMPLEX_OPS(X) LOGICAL_OPS(X)
 #define LOGICAL_OPS(X) X(LAND, b[i] = a[i] && b[i]) X(LOR, b[i] = a[i] || b[i]) X(LXOR, b[i] = !a[i] != !b[i])
 #define BITS_OPS(X) X(BAND, b[i] &= a[i]) X(BOR, b[i] |= a[i]) X(BXOR, b[i] ^= a[i])
 #define INTEGER_OPS(X) ORDER_OPS(X) LOGICAL_OPS(X) BITS_OPS(X)                                               \
@@ -104,7 +104,8 @@ static bool is_defined(MPI_Op op, MPI_Datatype type)
 
 bool type_is_comparable(const struct datatype *type)
 {
-    return type->predefined && (is_defined(MPI_BAND, type->uniform) || is_defined(MPI_LAND, type->uniform));
+    return type->predefined && (is_defined(MPI_BAND, type->uniform) ||
+                                (is_defined(MPI_LAND, type->uniform) && !is_defined(MPI_SUM, type->uniform)));
 }
 
 static struct reducer bind_predefined(struct mpi_rank *mpi, MPI_Op op, MPI_Datatype handle)

@@ -55,6 +55,10 @@ void plan_bcast(const struct team *team, struct buffer buffer);
 /* Whether cutting that much into parts pays for the extra rounds. */
 bool team_should_split(const struct team *team, int64_t bytes);
 
+/* The whole of a collective on an intracommunicator: an allreduce of at most SHORT_SUM_BYTES, by a predefined
+ * operator whose items have no padding. With empty buffers it is a barrier. */
+void plan_short_sum(struct collective *coll, struct buffer in, struct buffer out);
+
 /* Whether the machine has a reduction tree that can serve the communicator. */
 bool hardware_tree_serves(struct collective *coll);
 

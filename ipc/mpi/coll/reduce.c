@@ -111,6 +111,9 @@ static struct collective *allreduce(struct mpi_rank *mpi, struct comm *comm, con
         plan_bcast(&team, out);
     } else if (coll->reducer.kernel && hardware_tree_serves(coll)) {
         plan_hardware_reduce(coll, in, out);
+    } else if (coll->reducer.kernel && coll->reducer.item->size == coll->reducer.item->extent &&
+               buffer_bytes(in) <= SHORT_SUM_BYTES) {
+        plan_short_sum(coll, in, out);
     } else if (should_split(&team, in)) {
         struct parts parts = {plan_own_copy(coll, in), team.size};
         plan_halving_reduce(&team, &parts);

@@ -26,7 +26,10 @@ struct coll_world *coll_world(struct mpi_rank *mpi)
     const struct params *params = application->params;
     struct coll_world *world = mpi->shared->coll = mpi_alloc(mpi, sizeof *world);
     world->clock = application->transport->network->clock;
+    world->application = application;
     world->send_ns = mpi->shared->send_ns;
+    world->receive_ns = mpi->shared->receive_ns;
+    world->receive_byte_ns = mpi->shared->byte_ns;
     world->copy_byte_ns = 1000.0 / (double)params_integer(params, "collectives.copy_bandwidth");
     world->combine_byte_ns = 1000.0 / (double)params_integer(params, "collectives.combine_bandwidth");
     world->ledgers = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -84,15 +87,6 @@ void plan_grow(struct collective *coll)
     coll->step_capacity *= 2;
 }
 
-/* Work done while the program computes is time that it loses, and is charged when it learns of the end. */
-void collective_spend(struct collective *coll, time_ns cost_ns)
-{
-    const struct rank *rank = coll->request.mpi->rank;
-    coll->time_ns += cost_ns;
-    if (coll->is_nonblocking && !rank->wait && current_task != &rank->task)
-        coll->request.finish_ns += cost_ns;
-}
-
 /* Makes the request read as a truncated receive. That can name only a sender among its own peers. */
 static void note_excess(struct collective *coll, bool is_peer, int32_t from, int64_t sent_bytes,
                         struct buffer room)
@@ -147,15 +141,20 @@ void collective_receive(struct collective *coll, struct comm *comm, struct buffe
     transfer_receive(transfer, coll->time_ns);
 }
 
-void collective_copy(struct collective *coll, struct buffer to, struct buffer from)
+void collective_blame_buffer(const struct collective *coll)
 {
     const struct rank *rank = coll->request.mpi->rank;
+    world_fail(rank->world, 128 + SIGSEGV, "rank %d gave a collective a buffer that is not valid memory",
+               rank->number);
+}
+
+void collective_copy(struct collective *coll, struct buffer to, struct buffer from)
+{
     int64_t bytes = buffer_bytes(from), room = buffer_bytes(to);
     if (bytes > room)
         note_excess(coll, !coll->request.comm->local, coll->request.comm->rank, bytes, to);
     if (!buffer_copy(to, from, MIN(bytes, room)))
-        world_fail(rank->world, 128 + SIGSEGV, "rank %d gave a collective a buffer that is not valid memory",
-                   rank->number);
+        collective_blame_buffer(coll);
     collective_spend(coll, (time_ns)((double)bytes * coll->world->copy_byte_ns));
 }
 
@@ -243,6 +242,8 @@ static void visit_types(const struct collective *coll, void (*visit)(struct data
         if (step->kind == STEP_COPY)
             visit(step->from.type);
     }
+    if (coll->start != advance)
+        visit(coll->sum.result.type);
     visit_blocks(&coll->in, visit);
     visit_blocks(&coll->out, visit);
 }
@@ -277,7 +278,17 @@ static int32_t describe(const struct request *request, GString *text)
     return ledger_describe(request->comm, OWNER(request, struct collective, request)->number, text);
 }
 
-static const struct request_kind collective_kind = {.describe = describe, .release = release};
+/* A short sum's result is handed over by the rank itself, whose memory is then in the host's cache. */
+static int query(struct request *request)
+{
+    struct collective *coll = OWNER(request, struct collective, request);
+    if (coll->sum.bytes && !buffer_unpack(coll->sum.result, coll->sum.value, coll->sum.bytes))
+        collective_blame_buffer(coll);
+    coll->sum.bytes = 0;
+    return request->status.MPI_ERROR;
+}
+
+static const struct request_kind collective_kind = {.describe = describe, .query = query, .release = release};
 
 struct collective *collective_new(struct mpi_rank *mpi, struct comm *comm, struct signature signature)
 {
@@ -300,6 +311,8 @@ struct collective *collective_new(struct mpi_rank *mpi, struct comm *comm, struc
     coll->tag = tag;
     coll->local_tag = local_tag;
     coll->number = number;
+    coll->start = advance;
+    coll->sum.bytes = 0;
     coll->is_nonblocking = false;
     return coll;
 }
@@ -308,7 +321,7 @@ static void launch(struct collective *coll)
 {
     struct task *task = &coll->request.mpi->rank->task;
     coll->time_ns = coll->request.time_ns = task_now(task);
-    advance(coll);
+    coll->start(coll);
     catch_up(task, coll->time_ns);
 }
 
@@ -317,7 +330,7 @@ void collective_run(struct collective *coll)
     struct mpi_rank *mpi = coll->request.mpi;
     launch(coll);
     request_wait(&coll->request);
-    if (G_LIKELY(!coll->request.status.MPI_ERROR)) {
+    if (G_LIKELY(!query(&coll->request))) {
         release(&coll->request);
         return;
     }

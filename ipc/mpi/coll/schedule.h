@@ -38,38 +38,57 @@ struct step {
     };
 };
 
-enum { INLINE_BYTES = 64, INLINE_STEPS = 6 };
+enum { INLINE_BYTES = 64, INLINE_STEPS = 6, SHORT_SUM_BYTES = 32 };
 
+/* A rank's place in an allreduce that short_sum.c carries out instead of steps. */
+struct short_sum {
+    struct collective *next; /* in its mailbox */
+    struct mailbox *mailboxes;
+    const struct endpoint *endpoint;
+    const struct group *group;
+    int32_t me, gap, reach; /* its children are at each power of two below `reach`; the next is at `gap` */
+    int32_t count, bytes;
+    bool is_total;
+    struct buffer result;
+    alignas(16) char value[SHORT_SUM_BYTES];
+};
+
+/* What a short sum uses lies together, for the host's cache. */
 struct collective {
     struct request request;
     struct coll_world *world;
-    time_ns time_ns;         /* when the steps so far are done; never behind the clock while they run */
+    void (*start)(struct collective *coll);
+    time_ns time_ns; /* when the steps so far are done; never behind the clock while they run */
+    uint32_t number; /* in the ledger */
+    bool is_running, is_nonblocking;
+    struct reducer reducer;
+    struct short_sum sum;
+
     int32_t sends, receives; /* under way */
     int32_t next, step_count, step_capacity, inline_used;
     int32_t tag, local_tag;
-    uint32_t number; /* in the ledger */
-    bool is_running, is_nonblocking;
     struct step *steps;
     struct scrap *scraps;
-    struct reducer reducer;
-    alignas(16) char inline_bytes[INLINE_BYTES];
-    struct step inline_steps[INLINE_STEPS];
 
     /* For actions. Their `each` are freed with the collective. */
     struct blocks in, out;
     char *staging;
 
     struct chore chore;
+    alignas(16) char inline_bytes[INLINE_BYTES];
+    struct step inline_steps[INLINE_STEPS];
 };
 
 /* What the collectives of one application share. */
 struct coll_world {
     struct cleanup cleanup;
+    struct world *application;
     struct clock *clock;
-    time_ns send_ns;
-    double copy_byte_ns, combine_byte_ns;
+    time_ns send_ns, receive_ns;
+    double receive_byte_ns, copy_byte_ns, combine_byte_ns;
     struct request *spare_transfers, *spare_collectives; /* linked by `owner` */
-    GHashTable *ledgers;                                 /* that some member has yet to find */
+    struct note *spare_notes;
+    GHashTable *ledgers; /* that some member has yet to find */
 
     uint64_t barrier_context; /* of the barrier of all ranks that `barrier_arrivals` are in */
     int32_t barrier_arrivals, barrier_first;
@@ -164,7 +183,16 @@ static inline void plan_action(struct collective *coll, step_action *action, int
 void collective_send(struct collective *coll, struct comm *comm, struct buffer buffer, int32_t to);
 void collective_receive(struct collective *coll, struct comm *comm, struct buffer buffer, int32_t from);
 void collective_copy(struct collective *coll, struct buffer to, struct buffer from);
-void collective_spend(struct collective *coll, time_ns cost_ns);
+void collective_blame_buffer(const struct collective *coll);
+
+/* Work done while the program computes is time that it loses, and is charged when it learns of the end. */
+static inline void collective_spend(struct collective *coll, time_ns cost_ns)
+{
+    coll->time_ns += cost_ns;
+    if (coll->is_nonblocking && !coll->request.mpi->rank->wait &&
+        current_task != &coll->request.mpi->rank->task)
+        coll->request.finish_ns += cost_ns;
+}
 
 /* Ends a wait that an action began by adding one to `receives`. */
 void collective_resume(struct collective *coll, time_ns when);
