@@ -165,7 +165,7 @@ COMMAND(
     "routers and faults. Without --load it finds the saturation point. A load is in flits a node a cycle. "
     "The machine's clock stands still meanwhile.",
     OPTIONS(
-        {"routing", 0, "ROUTING", "dimension, direction, adaptive or adaptive-sticky"},
+        {"routing", 0, "dimension|direction|adaptive|adaptive-sticky", "default: the network's own"},
         {"traffic", 0, "TRAFFIC",
          "uniform (default), transpose, tornado, bitcomp, bitrev, shuffle, neighbor, hotspot or coherence"},
         {"load", 0, "L,L,...", "the loads to offer, up to 1"},
@@ -174,8 +174,8 @@ COMMAND(
         {"packet", 0, "FLITS", "the length of a packet; default 8"},
         {"warmup", 0, "CYCLES", "cycles before measuring"}, {"cycles", 0, "CYCLES", "cycles to measure"},
         {"drain", 0, NULL, "then stop the traffic, and run until all has arrived"},
-        {"classes", 0, "CLASSES", "which have channels of their own: shared, request-reply or coherence"},
-        {"priority", 0, "PRIORITY", "none, rotary, dependence or rotary+dependence"},
+        {"classes", 0, SPLIT_CHOICES, "which classes have channels of their own"},
+        {"priority", 0, PRIORITY_CHOICES, "favour packets already in the network, or later classes"},
         {"starvation", 0, "CYCLES", "a packet that has waited this long goes first; 0 for never"},
         {"outstanding", 0, "N", "misses that a node may have at once; default 16"},
         {"hot-node", 0, "N", "the hot spot; default 0"},

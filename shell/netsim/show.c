@@ -56,8 +56,11 @@ static void show_table(const json_t *points)
         show_latency(point, "p99_latency_cycles", 0);
         if (coherence)
             show_latency(point, "miss_latency_cycles", 2);
-        printf(" %6.2f %10s  %s%s%s\n", get_number(point, "hops"),
-               count_text(get_integer(point, "packets")).text,
+        if (get_integer(point, "packets"))
+            printf(" %6.2f", get_number(point, "hops"));
+        else
+            printf(" %6s", "-");
+        printf(" %10s  %s%s%s\n", count_text(get_integer(point, "packets")).text,
                is_in_state(point, "stable") ? "" : STYLE("31"), get_text(point, "state"), STYLE("0"));
     }
 }

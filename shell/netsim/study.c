@@ -204,7 +204,7 @@ static bool choose_buffers(struct study *study, GError **error)
     struct experiment *experiment = &study->experiment;
     int64_t flits =
         !study->machine && experiment->pattern ? MAX(REFERENCE_BUFFER, experiment->packet_flits) : 0;
-    if (!option_integer(study->call, "buffer", 1, 1 << 20, &flits, error))
+    if (!option_integer(study->call, "buffer", 1, MOST_BUFFER, &flits, error))
         return false;
     if (!flits)
         return true;

@@ -69,11 +69,17 @@ static void try_header(struct reader *reader, const char *line)
     }
 }
 
-/* A spreadsheet may write 12 as 12.0 or 12,00; 12.000 could be twelve thousand. */
+/* A spreadsheet may write 12 as 12.0, 12,00 or 1.2e+01; 12.000 could be twelve thousand. */
 static bool read_whole(const struct reader *reader, int column, int64_t least, int64_t most, int64_t *value,
                        GError **error)
 {
     g_autofree char *text = g_strdup(field(reader, column));
+    double number = 0;
+    if (strpbrk(text, "eE") && parse_number(text, (double)least, (double)most, &number, NULL) &&
+        number == floor(number)) {
+        *value = (int64_t)number;
+        return true;
+    }
     char *point = text + strcspn(text, ".,");
     if (*point && (g_str_equal(point + 1, "0") || g_str_equal(point + 1, "00")))
         *point = '\0';
@@ -139,6 +145,12 @@ static bool next_line(FILE *stream, char *line, GError **error)
     return !ferror(stream) || fail(error, "%s", g_strerror(errno));
 }
 
+/* A spreadsheet's #VALUE! in the first column is none. */
+static bool is_comment(const struct reader *reader, const char *line)
+{
+    return *line == '#' && (line[1] == ' ' || !strchr(line, reader->separator));
+}
+
 static bool read_line(struct reader *reader, FILE *stream, int number, GError **error)
 {
     char buffer[LONGEST_LINE + 1];
@@ -149,7 +161,7 @@ static bool read_line(struct reader *reader, FILE *stream, int number, GError **
     const char *line = buffer + (g_str_has_prefix(buffer, "\xef\xbb\xbf") ? 3 : 0);
     if (!reader->separator)
         try_header(reader, line);
-    else if (*line != '#')
+    else if (!is_comment(reader, line))
         return read_packet(reader, line, error);
     return true;
 }

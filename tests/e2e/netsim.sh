@@ -104,13 +104,15 @@ test_coherence_deadlocks_only_on_shared_channels() {
 test_traces_as_people_save_them() {
     printf 'cycle,source,destination,flits,class\n0,0,5,3,request\n2,1,5,19,block-response\n900,3,3,,\n' >clean.csv
     printf '\xef\xbb\xbfMy trace\r\n\r\nClass; DST ;Src;Cycle;Flits;note\r\n;3;3;900,0;;"a;b"\r\n;;;;;\r\n' >saved.csv
-    printf 'Request;5;0;0;3\r\nblock response;"5";1;2;19' >>saved.csv
+    printf 'Request;5;0;0e+00;3\r\nblock response;"5";1;2;19' >>saved.csv
     results -c 'netsim torus:4x4 -i clean.csv -o out.csv; netsim torus:4x4 -i saved.csv; netsim torus:4x4 -i out.csv'
     holds '.[0] == .[1] and .[0] == .[2] and .[0].points[0].delivered == 3'
     refuses clean.csv netsim torus:4x4 -i clean.csv -o clean.csv
     refuses "clean.csv:2: destination '5' is not a whole number from 0 to 3" netsim ring:4 -i clean.csv
     printf 'cycle;source;destination\n1.000;0;1\n' >bad.csv
     refuses "bad.csv:2: cycle '1.000'" netsim ring:4 -i bad.csv
+    printf 'cycle,source,destination\n# a note, and more\n#VALUE!,0,1\n' >bad.csv
+    refuses "bad.csv:3: cycle '#VALUE!'" netsim ring:4 -i bad.csv
     printf '1,0,1\n' >bad.csv
     refuses "no header" netsim ring:4 -i bad.csv
     refuses "not plain text" netsim ring:4 -i /dev/zero

@@ -1,7 +1,7 @@
 /* One cycle of every router that has work. Heads bid for the outputs that they could take. One side of the
  * crossbar keeps its best bid, then the other side its best of those, and what is left is granted. A bid's
  * key is its rank, then its distance from the arbiter's turn; the lowest wins. */
-#include "torus/packet/state.h"
+#include "torus/packet/prefetch.h"
 
 enum {
     INJECTION_CYCLES = 3, /* two to the router, and one there before a grant */
@@ -73,6 +73,7 @@ static inline void place_bid(struct fabric *fabric, const struct bidder *bidder,
     struct bid *bid = &fabric->bids[fabric->bid_count++];
     bid->channel = bidder->id;
     bid->output = output;
+    bid->likely_lane = 63 - __builtin_clzll(channels_wanted(fabric, bidder->packet, output));
     bid->gate[nominates] = out;
     bid->key[nominates] = rank | to_input << 8 | lane;
     bid->gate[!nominates] = in;
@@ -157,16 +158,17 @@ static void deliver(struct fabric *fabric, channel_id id, int64_t now)
     fabric->packets--;
 }
 
-static inline void serve(struct fabric *fabric, channel_id id, int64_t now)
+/* Returns whether the head is ready to bid. */
+static inline bool serve(struct fabric *fabric, channel_id id, int64_t now)
 {
     struct channel *channel = &fabric->channels[id];
     if (channel->alarm != (now & (WHEEL_SLOTS - 1)) + 1)
-        return;
+        return false;
     channel->alarm = 0;
     struct packet *packet = channel->head;
     port_id input = port_of(fabric, id);
     if (!packet)
-        return;
+        return false;
     if (channel->ready > now)
         channel_wake(fabric, id, channel->ready);
     else if (input >= fabric->first_ejection && input < fabric->first_source)
@@ -176,7 +178,25 @@ static inline void serve(struct fabric *fabric, channel_id id, int64_t now)
     else if (G_UNLIKELY(packet->cargo.class == CLASS_READ_IO) && follows_write(fabric, input, packet))
         channel_wake(fabric, id, now + 1);
     else
-        bid_for_outputs(fabric, id, now);
+        return true;
+    return false;
+}
+
+static inline void serve_batch(struct fabric *fabric, const struct batch *batch, int64_t now)
+{
+    channel_id bidders[BATCH_CHANNELS];
+    int32_t count = 0;
+    if (fabric->is_large)
+        prefetch_heads(fabric, batch);
+    for (int32_t i = 0; i < batch->count; i++) {
+        if (!serve(fabric, batch->channels[i], now))
+            continue;
+        bidders[count++] = batch->channels[i];
+        if (fabric->is_large)
+            prefetch_outputs(fabric, fabric->channels[batch->channels[i]].head);
+    }
+    for (int32_t i = 0; i < count; i++)
+        bid_for_outputs(fabric, bidders[i], now);
 }
 
 /* The next in turn of the free channels; on a link, an adaptive one if there is one. */
@@ -242,10 +262,8 @@ static inline bool wins(const struct bid *bid, int round)
 void fabric_arbitrate(struct fabric *fabric, const struct batch *due, int64_t now)
 {
     fabric->bid_count = 0;
-    for (; due; due = due->next) {
-        for (int32_t i = 0; i < due->count; i++)
-            serve(fabric, due->channels[i], now);
-    }
+    for (; due; due = due->next)
+        serve_batch(fabric, due, now);
     struct bid *bids = fabric->bids;
     for (int32_t i = 0; i < fabric->bid_count; i++) {
         if (wins(&bids[i], 0))
@@ -254,6 +272,8 @@ void fabric_arbitrate(struct fabric *fabric, const struct batch *due, int64_t no
             bids[i].gate[0] = NULL;
     }
     for (int32_t i = 0; i < fabric->bid_count; i++) {
+        if (fabric->is_large)
+            prefetch_grants(fabric, i);
         if (bids[i].gate[0] && wins(&bids[i], 1))
             grant(fabric, &bids[i], now);
     }

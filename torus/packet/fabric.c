@@ -1,7 +1,25 @@
 /* Builds a fabric, takes packets in, and turns the timing wheel. */
 #include "torus/packet/state.h"
 
-enum { BLOCK_ITEMS = 256, MOST_BUFFERS = 1 << 27 };
+#include <sys/mman.h>
+
+enum {
+    HUGE_PAGE_BYTES = 1 << 21,
+    BLOCK_ITEMS = 256,
+    MOST_BLOCK_ITEMS = 1 << 17,
+    CACHED_PORTS = 1 << 12,
+    MOST_BUFFERS = 1 << 27
+};
+
+/* Zeroed. With small pages, translating addresses would take most of a large fabric's time. */
+static void *new_table(size_t count, size_t size)
+{
+    char *table = g_malloc0_n(count, size);
+    size_t skipped = -(uintptr_t)table % HUGE_PAGE_BYTES;
+    if (count * size >= skipped + HUGE_PAGE_BYTES)
+        madvise(table + skipped, count * size - skipped, MADV_HUGEPAGE);
+    return table;
+}
 
 static void set_port(struct fabric *fabric, port_id id, enum port_kind kind, int32_t upstream,
                      router_id router)
@@ -61,8 +79,9 @@ struct fabric *fabric_new(struct routing *routing, const struct router_design *d
                    fabric->plan.count);
         return NULL;
     }
-    fabric->ports = g_new(struct port, fabric->port_count);
-    fabric->channels = g_new0(struct channel, channel_at(fabric, fabric->port_count, 0));
+    fabric->is_large = fabric->port_count > CACHED_PORTS;
+    fabric->ports = new_table(fabric->port_count, sizeof(struct port));
+    fabric->channels = new_table(channel_at(fabric, fabric->port_count, 0), sizeof(struct channel));
     fabric->productive = g_new(link_id, topology->link_count + 1);
     fabric->blocks = g_ptr_array_new_with_free_func(g_free);
     wire_ports(fabric);
@@ -81,12 +100,12 @@ void fabric_free(struct fabric *fabric)
 }
 
 /* Chains a new block of items whose first field is `next`. */
-static void *new_spares(struct fabric *fabric, size_t size)
+static void *new_spares(struct fabric *fabric, int64_t count, size_t size)
 {
-    char *block = g_malloc_n(BLOCK_ITEMS, size);
+    char *block = new_table(count, size);
     g_ptr_array_add(fabric->blocks, block);
-    for (int i = 0; i < BLOCK_ITEMS; i++) {
-        void *next = i + 1 < BLOCK_ITEMS ? block + (i + 1) * size : NULL;
+    for (int64_t i = 0; i < count; i++) {
+        void *next = i + 1 < count ? block + (i + 1) * size : NULL;
         memcpy(block + i * size, &next, sizeof next);
     }
     return block;
@@ -94,7 +113,8 @@ static void *new_spares(struct fabric *fabric, size_t size)
 
 struct batch *fabric_new_batch(struct fabric *fabric, struct batch *next)
 {
-    struct batch *batch = fabric->spare_batches ? fabric->spare_batches : new_spares(fabric, sizeof *batch);
+    struct batch *batch =
+        fabric->spare_batches ? fabric->spare_batches : new_spares(fabric, BLOCK_ITEMS, sizeof *batch);
     fabric->spare_batches = batch->next;
     fabric->batches_due++;
     batch->next = next;
@@ -115,7 +135,9 @@ static void free_batches(struct fabric *fabric, struct batch *batch)
 void fabric_send(struct fabric *fabric, const struct cargo *cargo)
 {
     struct packet *packet =
-        fabric->spare_packets ? fabric->spare_packets : new_spares(fabric, sizeof *packet);
+        fabric->spare_packets
+            ? fabric->spare_packets
+            : new_spares(fabric, BLOCK_ITEMS + MIN(fabric->packets, MOST_BLOCK_ITEMS), sizeof *packet);
     fabric->spare_packets = packet->next;
     fabric->packets++;
     *packet = (struct packet){

@@ -72,6 +72,7 @@ struct bid {
     uint64_t key[2];
     channel_id channel;
     port_id output;
+    int32_t likely_lane; /* there; only a guide for prefetching */
 };
 
 struct fabric {
@@ -93,6 +94,7 @@ struct fabric {
     struct routing *routing;
     const struct topology *topology;
     bool is_bus;
+    bool is_large;       /* for the host's caches */
     link_id *productive; /* room for the links of any router */
     struct random random;
     struct fabric_client *client;

@@ -1,0 +1,60 @@
+/* A large fabric misses the host's caches at nearly every step. These ask for a step's memory for many
+ * packets at once, so that the misses overlap. They change no result. */
+#pragma once
+
+#include "torus/packet/state.h"
+
+/* gcc drops a call to a function that only prefetches, as having no effect. */
+#define PREFETCHER __attribute__((always_inline)) static inline void
+
+enum { GRANTS_AHEAD = 8 };
+
+PREFETCHER prefetch_ends(const void *start, size_t size)
+{
+    __builtin_prefetch(start);
+    __builtin_prefetch((const char *)start + size - 1);
+}
+
+PREFETCHER prefetch_heads(const struct fabric *fabric, const struct batch *batch)
+{
+    const struct topology *topology = fabric->topology;
+    for (int32_t i = 0; i < batch->count; i++) {
+        prefetch_ends(&fabric->channels[batch->channels[i]], sizeof(struct channel));
+        prefetch_ends(&fabric->ports[port_of(fabric, batch->channels[i])], sizeof(struct port));
+    }
+    for (int32_t i = 0; i < batch->count; i++) {
+        const struct packet *head = fabric->channels[batch->channels[i]].head;
+        router_id router = fabric->ports[port_of(fabric, batch->channels[i])].router;
+        if (head)
+            prefetch_ends(head, sizeof *head);
+        if (router >= 0 && topology->dimensions) {
+            __builtin_prefetch(&topology->coordinates[router * topology->dimensions]);
+            __builtin_prefetch(&topology->grid_links[router * topology->dimensions * 2]);
+        }
+    }
+}
+
+PREFETCHER prefetch_outputs(const struct fabric *fabric, const struct packet *packet)
+{
+    prefetch_ends(&fabric->ports[packet->output], sizeof(struct port));
+    for (uint64_t rest = packet->choices; rest; rest &= rest - 1)
+        prefetch_ends(&fabric->ports[packet->first_choice + __builtin_ctzll(rest)], sizeof(struct port));
+}
+
+/* While bid `at` is settled: first what a later bid leaves, and then, for a nearer one, where it goes. */
+PREFETCHER prefetch_grants(const struct fabric *fabric, int32_t at)
+{
+    if (at + 2 * GRANTS_AHEAD >= fabric->bid_count)
+        return;
+    const struct bid *far = &fabric->bids[at + 2 * GRANTS_AHEAD], *near = &fabric->bids[at + GRANTS_AHEAD];
+    __builtin_prefetch(&fabric->channels[far->channel]);
+    __builtin_prefetch(far->gate[1]);
+    prefetch_ends(&fabric->ports[far->output], sizeof(struct port));
+    const struct packet *head = fabric->channels[near->channel].head;
+    if (!near->gate[0] || !head)
+        return;
+    prefetch_ends(head, sizeof *head);
+    __builtin_prefetch(&fabric->channels[channel_at(fabric, near->output, near->likely_lane)]);
+    if (near->output < fabric->first_injection)
+        __builtin_prefetch(&fabric->client->carried[near->output]);
+}
