@@ -88,6 +88,12 @@ test_adaptive_beats_dimension_order_on_transpose() {
         .[1][1].accepted > 1.3 * .[0][1].accepted and .[1][0].latency_cycles < .[0][0].latency_cycles'
 }
 
+test_returning_from_the_escape_beats_sticky_routing() {
+    results -c 'netsim torus:8x8 --routing adaptive --load 0.63,1 --cycles 4000
+        netsim torus:8x8 --routing adaptive-sticky --load 0.63,1 --cycles 4000'
+    holds 'map(.points) | .[0][0].latency_cycles < .[1][0].latency_cycles and .[0][1].accepted > .[1][1].accepted'
+}
+
 test_the_rotary_rule_holds_throughput() {
     results -f "$ROOT/docs/examples/rotary.t3e"
     holds 'map(.points | map(.accepted)) | .[0][1] < 0.7 * .[0][0] and .[1][1] > .[1][0]'

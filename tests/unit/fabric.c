@@ -123,6 +123,7 @@ static struct router_design tight_design(enum adaptivity adaptivity, uint64_t se
     design.nominates = design.prefers_straight = seed % 4 == 2;
     design.priority = seed / 2 % 4;
     design.starvation_cycles = seed % 5 == 2 ? 30 : 0;
+    design.seeks_room = seed % 3 == 0;
     design.resend_cycles = 20;
     return design;
 }

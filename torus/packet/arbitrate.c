@@ -7,6 +7,7 @@ enum {
     INJECTION_CYCLES = 3, /* two to the router, and one there before a grant */
     RANK_SHIFT = 44,
     PREFERENCE_SHIFT = 40,
+    MOST_APPEAL = 7,
     RANK_ORDINARY = 1 << 19, /* ranks below are for starving packets, by age; 0 is for the special class */
     MOST_BOOKED_AHEAD = WHEEL_SLOTS - MOST_CREDIT_CYCLES - 1,
 };
@@ -44,17 +45,41 @@ static inline uint64_t ordinary_rank(const struct fabric *fabric, const struct p
            (priority & PRIORITY_DEPENDENCE ? CLASS_SPECIAL - class : 0);
 }
 
-/* How little a packet likes an output: it would rather stay adaptive, and perhaps go straight. */
+static inline int32_t free_slots(const struct fabric *fabric, link_id link, int lane)
+{
+    return fabric->plan.slots[lane] - fabric->channels[channel_at(fabric, link, lane)].used;
+}
+
+/* Of some channels of a link. The last wins a tie, since a class's own adaptive ones come last. */
+static inline int emptiest(const struct fabric *fabric, link_id link, uint64_t lanes)
+{
+    int best = __builtin_ctzll(lanes);
+    while (lanes &= lanes - 1) {
+        if (free_slots(fabric, link, __builtin_ctzll(lanes)) >= free_slots(fabric, link, best))
+            best = __builtin_ctzll(lanes);
+    }
+    return best;
+}
+
+static inline bool seeks_room(const struct fabric *fabric)
+{
+    return fabric->design.seeks_room && fabric->design.adaptivity == ADAPTIVE_ON;
+}
+
+/* How little a packet likes an output, from 0 to 15. It would rather find room, or else stay adaptive, and
+ * then perhaps go straight. */
 static inline uint64_t reluctance(const struct fabric *fabric, const struct bidder *bidder, port_id output)
 {
     if (fabric->design.adaptivity != ADAPTIVE_ON || !bidder->packet->choices)
         return 0;
     const struct link *links = fabric->topology->links;
-    bool escapes = !(fabric->ports[output].room & channels_wanted(fabric, bidder->packet, output) &
-                     fabric->plan.adaptive[bidder->packet->cargo.class]);
+    uint64_t lanes = fabric->ports[output].room & channels_wanted(fabric, bidder->packet, output);
+    int32_t appeal = !!(lanes & fabric->plan.adaptive[bidder->packet->cargo.class]);
+    if (seeks_room(fabric))
+        appeal = MIN(MOST_APPEAL, free_slots(fabric, output, emptiest(fabric, output, lanes)));
     bool turns = fabric->design.prefers_straight && bidder->input < fabric->first_injection &&
                  links[bidder->input].dimension != links[output].dimension;
-    return 2 * escapes + turns;
+    return 2 * (MOST_APPEAL - appeal) + turns;
 }
 
 static inline void place_bid(struct fabric *fabric, const struct bidder *bidder, port_id output,
@@ -205,6 +230,8 @@ static inline int pick_lane(const struct fabric *fabric, struct port *port, port
 {
     uint64_t lanes = port->room & channels_wanted(fabric, packet, id);
     uint64_t adaptive = lanes & fabric->plan.adaptive[packet->cargo.class];
+    if (adaptive && port->kind == PORT_LINK && seeks_room(fabric))
+        return emptiest(fabric, id, lanes);
     lanes = adaptive && port->kind == PORT_LINK ? adaptive : lanes;
     uint64_t later = lanes & UINT64_MAX << port->output.channel_turn;
     int lane = __builtin_ctzll(later ? later : lanes);

@@ -25,6 +25,8 @@ PARAM(starvation, "network.starvation_cycles", PARAM_INTEGER, "0",
       "A packet that has waited this long goes first; 0 for no such rule", .most = MOST_STARVATION_CYCLES);
 PARAM(straight, "network.prefer_straight", PARAM_CHOICE, "no", "Adaptive packets would rather not turn",
       .choices = "no|yes");
+PARAM(room, "network.prefer_room", PARAM_CHOICE, "no",
+      "Adaptive packets take the emptiest channel, escape or not", .choices = "no|yes");
 PARAM(inputs, "network.local_inputs", PARAM_INTEGER, "1", "Ports from a node into its router", .least = 1,
       .most = 8);
 PARAM(outputs, "network.local_outputs", PARAM_INTEGER, "1", "Ports from a router to its node", .least = 1,
@@ -78,6 +80,7 @@ struct router_design router_read(const struct params *params)
         .adaptive_buffer = read_buffer(params, "network.adaptive_buffer"),
         .nominates = params_is(params, "network.allocator", "nominate"),
         .prefers_straight = params_is(params, "network.prefer_straight", "yes"),
+        .seeks_room = params_is(params, "network.prefer_room", "yes"),
         .priority = read_choice(params, "network.priority"),
         .starvation_cycles = params_integer(params, "network.starvation_cycles"),
         .local_inputs = params_integer(params, "network.local_inputs"),
@@ -92,6 +95,7 @@ struct router_design router_reference(void)
                                   .escape_channels = 2,
                                   .escape_buffer = 4,
                                   .adaptive_buffer = 4,
+                                  .seeks_room = true,
                                   .local_inputs = 1,
                                   .local_outputs = 1};
 }

@@ -37,6 +37,7 @@ struct router_design {
     int32_t escape_buffer, adaptive_buffer;     /* packets a channel */
     bool nominates;                             /* inputs choose before outputs; iSLIP is the reverse */
     bool prefers_straight;
+    bool seeks_room; /* an adaptive packet that may return from the escape takes the emptiest channel */
     enum priority priority;
     int32_t starvation_cycles; /* 0 for no such rule */
     int32_t local_inputs, local_outputs;
