@@ -1,6 +1,7 @@
 /* netsim: latency and throughput of a network under load, packet by packet. */
 #include "shell/netsim/netsim.h"
 
+#include "pe/crash.h"
 #include "shell/netsim/trace_file.h"
 #include "shell/outfile.h"
 #include "shell/progress.h"
@@ -28,6 +29,7 @@ static const json_t *measure(struct study *study, double load, GError **error)
         return NULL;
     g_autoptr(GArray) deadlock G_GNUC_UNUSED = measurement.deadlock;
     if (measurement.outcome == OUTCOME_INTERRUPTED) {
+        crash_watchdog_disarm();
         study->call->status = 128 + SIGINT;
         (void)fail(error, "netsim was interrupted");
         return NULL;

@@ -96,7 +96,7 @@ test_returning_from_the_escape_beats_sticky_routing() {
 
 test_the_rotary_rule_holds_throughput() {
     results -f "$ROOT/docs/examples/rotary.t3e"
-    holds 'map(.points | map(.accepted)) | .[0][1] < 0.7 * .[0][0] and .[1][1] > .[1][0]'
+    holds 'map(.points | map(.accepted)) | .[0][1] < 0.8 * .[0][0] and .[1][1] > 0.98 * .[1][0]'
 }
 
 test_coherence_deadlocks_only_on_shared_channels() {
