@@ -103,6 +103,54 @@ TEST(a_bus_carries_one_transfer_at_a_time)
     }
 }
 
+/* A megabyte takes this long at a node's 340 MB/s, and at a link's 480 MB/s. */
+enum { MEGABYTE = 1000000, PORT_NS = 2941176, LINK_NS = 2083333 };
+
+static void assert_near(time_ns measured, time_ns wanted)
+{
+    assert_in_range(measured, wanted - wanted / 50, wanted + wanted / 50);
+}
+
+/* Two megabytes set off together, and must arrive together. */
+static time_ns arrival_of_two(const char *shape, node_id from, node_id to, node_id other_from,
+                              node_id other_to)
+{
+    struct letter letters[2];
+    open_network(shape, "direction");
+    post(&letters[0], from, to, MEGABYTE, 0);
+    post(&letters[1], other_from, other_to, MEGABYTE, 0);
+    clock_run(&timer, INT64_MAX);
+    close_network();
+    assert_near(letters[0].arrived_ns, letters[1].arrived_ns);
+    return letters[0].arrived_ns;
+}
+
+TEST(streams_share_the_narrowest_place)
+{
+    assert_near(arrival_of_two("ring:16", 0, 2, 2, 0), PORT_NS);
+    assert_near(arrival_of_two("ring:16", 1, 0, 1, 2), 2 * PORT_NS);
+    assert_near(arrival_of_two("ring:16", 0, 1, 2, 1), 2 * PORT_NS);
+    assert_near(arrival_of_two("ring:16", 0, 2, 1, 3), 2 * LINK_NS);
+    assert_near(arrival_of_two("ring:16", 0, 6, 1, 7), 2 * LINK_NS);
+}
+
+/* In direction order both would take the link from (1,0) to (2,0). */
+TEST(a_stream_goes_round_a_busy_link)
+{
+    assert_near(arrival_of_two("torus:8x8", 0, 3, 1, 2 + 8), PORT_NS);
+}
+
+TEST(a_short_parcel_passes_a_long_one_on_a_link)
+{
+    struct letter big, small;
+    open_network("ring:16", "direction");
+    post(&big, 0, 3, MEGABYTE, 0);
+    post(&small, 1, 2, 8, 1000);
+    clock_run(&timer, INT64_MAX);
+    assert_in_range(small.arrived_ns - 1000, 2 * HOP_NS + SMALL_NS, 2 * HOP_NS + 2 * SMALL_NS);
+    close_network();
+}
+
 TEST(under_faults_each_parcel_arrives_once)
 {
     enum { LETTERS = 1500 };
@@ -133,6 +181,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_parcel_on_the_dead_link_is_sent_again),
                                        cmocka_unit_test(a_bus_carries_one_transfer_at_a_time),
+                                       cmocka_unit_test(streams_share_the_narrowest_place),
+                                       cmocka_unit_test(a_stream_goes_round_a_busy_link),
+                                       cmocka_unit_test(a_short_parcel_passes_a_long_one_on_a_link),
                                        cmocka_unit_test(under_faults_each_parcel_arrives_once)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
