@@ -112,3 +112,48 @@ test_a_program_outlives_link_faults() {
 slow_sn6702_cannot_deadlock_under_ten_sets_of_faults() {
     "$BUILD/tests/unit/routing" 10
 }
+
+# call_times RANKS ARGUMENTS...: leaves in out the time of each all-to-all on that many ranks.
+call_times() {
+    exits 0 t3e "${@:2}"
+    sed -n "s/^alltoall: $1 ranks, .*, \([0-9.]*\) us a call.*/\1/p" out >times
+    mv times out
+}
+
+test_a_neighbour_slows_a_job() {
+    local model
+    for model in message packet; do
+        call_times 8 --set network.model=$model -f "$ROOT/docs/examples/neighbour.t3e"
+        holds 'length == 3 and (.[1] / .[0] - 1 | fabs) < 0.05 and .[2] > 1.1 * .[0]'
+    done
+}
+
+slow_two_islands_are_slower_only_with_blocking() {
+    local model script=$ROOT/docs/examples/islands.t3e
+    for model in message packet; do
+        call_times 512 -m supermuc --set network.model=$model -f "$script"
+        holds 'length == 2 and .[1] > 1.08 * .[0]'
+        call_times 512 -m supermuc --set network.model=$model --set network.topology=fattree:10240,edge=648 -f "$script"
+        holds 'length == 2 and .[1] < 1.05 * .[0]'
+    done
+}
+
+# Seeded faults and repairs, of links and routers, under a program that checks its data.
+test_fault_storms() {
+    local machine model seed=0 script step names ports
+    for machine in t3e:64 alpha21364 origin; do
+        for model in message packet; do
+            RANDOM=$((++seed))
+            script='mpprun -n 32 --restart alltoall 2048 12 & run 400us'
+            names=$([ $machine = origin ] && echo '0 1 2 3' || echo '+x -x +y -y')
+            read -ra ports <<<"$names"
+            for ((step = 0; step < 40; step++)); do
+                script+="; run $((RANDOM % 60))us; -fault link $((RANDOM % 32)) ${ports[RANDOM % 4]}"
+                script+="; -repair link $((RANDOM % 32)) ${ports[RANDOM % 4]}"
+                ((step % 16 != 15)) || script+="; -fault router $((32 + RANDOM % 32))"
+            done
+            results -m $machine --set network.model=$model -c "$script; repair all; -wait; reboot; wait; ps -a; grmview"
+            holds '(.[-2].apps[0] | .state == "exited" and .exit_status == 0) and .[-1].counts.down == 0'
+        done
+    done
+}
