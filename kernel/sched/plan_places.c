@@ -5,6 +5,10 @@ struct step {
     time_ns from_ns;
     int32_t room; /* for an application that is not particular */
     struct ranges free;
+    /* The runs that have grown since the step before, and the longest of them, or -1 until that is needed.
+     * Consecutive PEs that were no use at that step can only be of use now in one of these. */
+    struct ranges grown;
+    int32_t grown_room;
 };
 
 struct plan {
@@ -26,11 +30,12 @@ static int32_t room_in(const struct plan *plan, const struct ranges *free)
 static void clear_step(void *old)
 {
     ranges_clear(&((struct step *)old)->free);
+    ranges_clear(&((struct step *)old)->grown);
 }
 
 static void insert(struct plan *plan, unsigned at, time_ns from, const struct ranges *free)
 {
-    struct step new = {from, room_in(plan, free)};
+    struct step new = {from, room_in(plan, free), .grown_room = -1};
     ranges_copy(&new.free, free);
     g_array_insert_val(plan->steps, at, new);
 }
@@ -94,21 +99,42 @@ static void change(void *state, const struct app *app, time_ns from, bool take)
     for (struct step *each = step(plan, first); each < step(plan, end); each++) {
         (take ? ranges_remove_all : ranges_add_all)(&each->free, &app->booking->place);
         each->room = room_in(plan, &each->free);
+        each->grown_room = -1;
     }
+    step(plan, end)->grown_room = -1;
     merge(plan, end);
     merge(plan, first);
+}
+
+/* Where an application that could not start at any earlier step may look. NULL if that is too little. */
+static const struct ranges *new_room(struct plan *plan, unsigned at, int32_t size)
+{
+    struct step *now = step(plan, at);
+    if (!at || plan->grm->rules.scattered)
+        return &now->free;
+    if (now->grown_room < 0) {
+        ranges_grown_runs(&now->grown, &now->free, &now[-1].free);
+        now->grown_room = ranges_longest(&now->grown);
+    }
+    return now->grown_room >= size ? &now->grown : NULL;
 }
 
 /* Leaves in `open` what is free from step `first` until `end`, unless that is too little. */
 static bool stays_open(struct plan *plan, unsigned first, time_ns end, int32_t size)
 {
-    ranges_copy(&plan->open, &step(plan, first)->free);
+    const struct ranges *from = new_room(plan, first, size);
+    if (!from)
+        return false;
+    ranges_copy(&plan->open, from);
     for (unsigned i = first + 1; i < plan->steps->len && step(plan, i)->from_ns < end; i++) {
-        ranges_intersect(&plan->scratch, &plan->open, &step(plan, i)->free);
+        if (plan->grm->rules.scattered)
+            ranges_intersect(&plan->scratch, &plan->open, &step(plan, i)->free);
+        else
+            ranges_common_runs(&plan->scratch, &plan->open, &step(plan, i)->free, size);
         struct ranges both = plan->scratch;
         plan->scratch = plan->open;
         plan->open = both;
-        if (room_in(plan, &plan->open) < size)
+        if (plan->open.total < size)
             return false;
     }
     return true;
