@@ -116,8 +116,8 @@ slow_sn6702_cannot_deadlock_under_ten_sets_of_faults() {
 # call_times RANKS ARGUMENTS...: leaves in out the time of each all-to-all on that many ranks.
 call_times() {
     exits 0 t3e "${@:2}"
-    sed -n "s/^alltoall: $1 ranks, .*, \([0-9.]*\) us a call.*/\1/p" out >times
-    mv times out
+    sed -n "s/^alltoall: $1 ranks, .*, \([0-9.]*\) us a call.*/\1/p" out >figures
+    mv figures out
 }
 
 test_a_neighbour_slows_a_job() {
