@@ -1,8 +1,13 @@
 #include "torus/contention.h"
 
+#include "torus/relays.h"
+
 /* Both were fitted to the packet model: the packets that buffers take before a stalled stream blocks the
  * links behind it, and the most that it blocks one, in multiples of its own time there. */
-enum { BUFFERED_PACKETS = 4, MOST_BLOCKING = 4 };
+enum { BUFFERED_PACKETS = 4, MOST_BLOCKING = 3 };
+
+/* Up to this, the distances of all pairs stay in their cache. It covers the largest T3E. */
+enum { MOST_ROUTERS_MEASURED = 2800 };
 
 struct backlog {
     time_ns until;
@@ -15,6 +20,8 @@ struct contention {
     struct wire wire;
     time_ns hop_ns, buffered_ns;
     bool adapts;
+    bool
+        has_short_cuts; /* in a grid with gaps, the adaptive channel may find a shorter way than is planned */
     struct backlog *links, *senders, *receivers, bus;
     link_id *path, *detour, *choices;
 };
@@ -51,6 +58,8 @@ struct contention *contention_new(struct network *network, const struct params *
         .path = g_new(link_id, (size_t)2 * topology->router_count),
         .detour = g_new(link_id, (size_t)2 * topology->router_count),
         .choices = g_new(link_id, most_links_of_a_router(topology))};
+    contention->has_short_cuts = contention->adapts && topology->dimensions && !topology->full &&
+                                 topology->router_count <= MOST_ROUTERS_MEASURED;
     return contention;
 }
 
@@ -121,11 +130,11 @@ static link_id least_busy(const struct contention *contention, int32_t count)
     return best;
 }
 
-/* In a grid these are the route's own directions, in any order, which needs no table of distances. */
-static int32_t find_choices(struct contention *contention, router_id at, struct route route)
+/* In a grid with no short cut these are the route's own directions, which needs no table of distances. */
+static int32_t find_choices(struct contention *contention, router_id at, struct route route, bool cuts_short)
 {
     const struct topology *topology = contention->network->topology;
-    if (!topology->dimensions)
+    if (cuts_short || !topology->dimensions)
         return routing_productive(contention->network->routing, at, route, contention->choices);
     router_id goal = topology->router_of[route.destination];
     int32_t count = 0;
@@ -141,12 +150,13 @@ static int32_t find_choices(struct contention *contention, router_id at, struct 
 
 /* Writes into `detour` the way that the adaptive channel would take. -1 if a fault or a gap in the grid makes
  * that longer than `most` hops. */
-static int32_t adapt(struct contention *contention, router_id at, struct route route, int32_t most)
+static int32_t adapt(struct contention *contention, router_id at, struct route route, int32_t most,
+                     bool cuts_short)
 {
     const struct topology *topology = contention->network->topology;
     int32_t hops = 0;
     while (at != topology->router_of[route.destination]) {
-        int32_t count = hops < most ? find_choices(contention, at, route) : 0;
+        int32_t count = hops < most ? find_choices(contention, at, route, cuts_short) : 0;
         if (!count)
             return -1;
         link_id link = count == 1 ? contention->choices[0] : least_busy(contention, count);
@@ -154,6 +164,26 @@ static int32_t adapt(struct contention *contention, router_id at, struct route r
         at = topology->links[link].to;
     }
     return hops;
+}
+
+/* The planned route, unless the adaptive channel has a reason and a way to leave it. */
+static const link_id *choose_path(struct contention *contention, const struct chunk *chunk, router_id entry,
+                                  struct route route, int32_t *hops)
+{
+    struct routing *routing = contention->network->routing;
+    *hops = routing_walk(routing, entry, route, contention->path);
+    if (!contention->adapts || *hops < 2)
+        return contention->path;
+    bool cuts_short =
+        contention->has_short_cuts && *hops > 2 &&
+        routing_distances(routing, routing->topology->router_of[route.destination])[entry] < *hops;
+    if (!cuts_short && !is_congested(contention, chunk, *hops))
+        return contention->path;
+    int32_t detour_hops = adapt(contention, entry, route, *hops, cuts_short);
+    if (detour_hops < 0)
+        return contention->path;
+    *hops = detour_hops;
+    return contention->detour;
 }
 
 static const struct stream *rival_at(const struct backlog *backlog, const struct chunk *chunk)
@@ -190,14 +220,8 @@ time_ns contention_cross(struct contention *contention, struct stream *stream, n
     chunk.link_ns = (time_ns)((double)wire_flits(wire, bytes) * wire->cycle_ns + 0.5);
     chunk.port_ns = MAX(chunk.link_ns, (time_ns)(bytes * wire->node_ns_per_byte + 0.5));
 
-    router_id entry = network->topology->entry_of[from];
-    const link_id *path = contention->path;
-    int32_t hops = routing_walk(network->routing, entry, route, contention->path);
-    if (contention->adapts && hops > 1 && is_congested(contention, &chunk, hops)) {
-        int32_t detour_hops = adapt(contention, entry, route, hops);
-        path = detour_hops < 0 ? path : contention->detour;
-        hops = detour_hops < 0 ? hops : detour_hops;
-    }
+    int32_t hops;
+    const link_id *path = choose_path(contention, &chunk, network->topology->entry_of[from], route, &hops);
     for (int32_t i = 0; i < hops; i++)
         network->link_bytes[path[i]] += bytes;
     *flight_ns += (hops + 1) * contention->hop_ns;
