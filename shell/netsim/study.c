@@ -87,7 +87,7 @@ static bool gather_crowd(struct study *study, GError **error)
     study->absent = g_new0(bool, topology->node_count);
     if (topology->faults)
         routing_find_cut_off(study->experiment.routing, study->absent);
-    crowd->nodes = g_new(node_id, topology->own_nodes);
+    crowd->nodes = g_new0(node_id, topology->own_nodes);
     for (node_id node = 0; node < topology->own_nodes; node++) {
         if (!study->absent[node])
             crowd->nodes[crowd->count++] = node;

@@ -26,7 +26,7 @@ test_zero_load_latency_is_exact() {
         { echo cycle,source,destination && seq 0 63 | awk '{ print $1 * 1000 ",0," $1 }'; } >trace.csv
         for network in torus:8x8 mesh:4x4x4 "ring:64 --routing adaptive" hypercube:64 omega:64 fattree:64 bus:64; do
             results -c "netsim $network --packet $flits --input trace.csv -o arrivals.csv"
-            awk -F, -v flits=$flits 'NR > 1 && $7 != 4 * $8 + flits + 5 { exit 1 } END { exit NR != 65 }' arrivals.csv
+            awk -F, -v flits=$flits 'NR > 1 && $7 != 4 * $8 + flits + 5 { wrong = 1 } END { exit wrong || NR != 65 }' arrivals.csv
         done
     done
     results netsim torus:8x8 --input trace.csv
@@ -51,7 +51,7 @@ test_the_search_finds_known_limits() {
     results -c 'netsim bus:16; netsim crossbar:8 --traffic hotspot --hot-fraction 1 --hot-node 3
         netsim mesh:8x8 --traffic transpose --cycles 6000; netsim ring:2 --traffic bitcomp --packet 1'
     holds '[.[0].saturation_load * 16, .[1].saturation_load * 8, .[2].saturation_load * 7] | all(. > 0.9 and . < 1.12)'
-    holds '.[2].points | map(.offered) as $loads | $loads == ($loads | unique) and .[0].state == "stable" and
+    holds '.[2].points | (map(.offered) | . == unique) and .[0].state == "stable" and
         .[-1].state == "saturated" and .[-1].busiest_links[0].utilization > 0.99'
     exits 0 t3e netsim torus:4x4 --cycles 2000
     says out "The highest stable load is" "Busiest links" "+--------------+"
@@ -67,8 +67,8 @@ test_one_channel_deadlocks_a_ring_and_two_only_saturate() {
 
 test_the_machines_own_network_has_its_faults() {
     results -m t3e:32 -c 'fault link 0 +x; fault router 5; netsim --load 1 --warmup 0 --cycles 2000 --drain; topo'
-    holds '.[2] as $run | $run.vcs == 6 and $run.nodes == .[3].topologies[0].switches and
-        ($run.points[0] | .created == .delivered and .state == "saturated")'
+    holds '.[2].vcs == 6 and .[2].nodes == .[3].topologies[0].switches and
+        (.[2].points[0] | .created == .delivered and .state == "saturated")'
     results -m alpha21364 netsim --traffic coherence --load 1 --warmup 0 --cycles 2000 --drain
     holds '.[0].vcs == 19 and (.[0].points[0] | .created == .delivered and .coherence_violations == 0)'
 }

@@ -2,12 +2,11 @@
  * its queue exists, and the next is drawn when that one leaves, so an overloaded queue costs no memory. */
 #include "torus/traffic/driver.h"
 
-enum { DRAWN = -1, SILENT = -2 };
-
 struct source {
     struct random random;
     int64_t born, earlier; /* of the packet in the queue: its cycle, and how many came before it */
-    node_id to, partner;   /* the partner is a node, DRAWN or SILENT */
+    node_id to;
+    bool sends;
 };
 
 struct synthetic {
@@ -21,8 +20,8 @@ static void draw_next(const struct run *run, struct source *source)
     const struct experiment *experiment = run->experiment;
     source->born += 1 + (int64_t)random_exponential(&source->random, synthetic->gap_scale);
     source->earlier++;
-    source->to = source->partner == DRAWN ? experiment->pattern->draw(&experiment->crowd, &source->random)
-                                          : source->partner;
+    if (experiment->pattern->draw)
+        source->to = experiment->pattern->draw(&experiment->crowd, &source->random);
 }
 
 static void queue_next(struct run *run, node_id node)
@@ -65,11 +64,9 @@ static void start(struct run *run)
         present[crowd->nodes[i]] = true;
     run->senders = 0;
     for (node_id node = 0; node < nodes; node++) {
-        node_id partner =
-            experiment->pattern->draw ? DRAWN : experiment->pattern->partner(crowd->topology, node);
-        bool sends = present[node] && (partner == DRAWN || present[partner]);
-        synthetic->sources[node] =
-            (struct source){node_stream(run, node), -1, -1, .partner = sends ? partner : SILENT};
+        node_id to = experiment->pattern->draw ? node : experiment->pattern->partner(crowd->topology, node);
+        bool sends = present[node] && present[to];
+        synthetic->sources[node] = (struct source){node_stream(run, node), -1, -1, to, sends};
         run->senders += sends;
         if (sends)
             queue_next(run, node);
@@ -82,7 +79,7 @@ static int64_t created(const struct run *run)
     int64_t count = 0, end = MIN(fabric_cycle(run->fabric), run->stop);
     for (node_id node = 0; node < run->experiment->crowd.topology->own_nodes; node++) {
         struct source ahead = synthetic->sources[node];
-        if (ahead.partner == SILENT)
+        if (!ahead.sends)
             continue;
         while (ahead.born < end)
             draw_next(run, &ahead);
