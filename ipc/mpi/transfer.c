@@ -10,6 +10,9 @@
 
 enum {
     ENVELOPE_BYTES = 16,
+    CACHE_LINE_BYTES = 64,
+    STACK_PREFETCH_BYTES = 768,
+    FEW_UNDER_WAY = 32,
     QUEUED_BYTES = 64,      /* what a message counts against mpi.eager_memory, beyond its data */
     LEAST_LOAN_BYTES = 2048 /* a shorter message costs the host less to copy than to track */
 };
@@ -39,9 +42,31 @@ struct letter {
     char own_data[];
 };
 
+/* gcc drops a call of a function that only prefetches, unless it is inlined first. */
+#define PREFETCHER static inline __attribute__((always_inline))
+
 static time_ns now(const struct mpi_rank *mpi)
 {
     return mpi->rank->task.pe->clock->now;
+}
+
+PREFETCHER void prefetch(const void *start, size_t bytes)
+{
+    for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)start + at);
+}
+
+/* With thousands of ranks, nothing of the next to run is in the host's caches. Fetched all at once, its state,
+ * stack, data and code cost one delay rather than four. */
+PREFETCHER void prefetch_sleeper(const struct rank *rank)
+{
+    if (!rank->wait)
+        return;
+    prefetch((const char *)rank->wait - STACK_PREFETCH_BYTES / 4, STACK_PREFETCH_BYTES);
+    __builtin_prefetch(rank->task.blocks_left);
+    __builtin_prefetch(rank->call_site);
+    prefetch(rank->task.pe, sizeof(struct pe));
+    prefetch(rank->mpi, sizeof(struct mpi_rank) + sizeof(struct comm));
 }
 
 static void post(struct letter *letter, struct rank *from, struct address to, enum lane lane, int64_t bytes,
@@ -214,9 +239,9 @@ static struct letter *letter_new(struct request *send, int64_t data_bytes)
     return letter;
 }
 
-static struct address peer_address(const struct request *send)
+static struct rank *peer_of(const struct request *send)
 {
-    return send->mpi->rank->world->ranks[group_at(send->comm->peers, send->peer)].endpoint.address;
+    return &send->mpi->rank->world->ranks[group_at(send->comm->peers, send->peer)];
 }
 
 static enum protocol choose_protocol(const struct request *send, int64_t bytes)
@@ -247,6 +272,12 @@ void transfer_send(struct request *send, time_ns when)
         request_complete(send, when);
         return;
     }
+    struct rank *peer = peer_of(send);
+    bool is_next = mpi->rank->world->active < FEW_UNDER_WAY;
+    if (is_next)
+        prefetch(peer, offsetof(struct rank, image));
+    else
+        __builtin_prefetch(&peer->endpoint);
     int64_t bytes = buffer_bytes(send->buffer);
     enum protocol protocol = choose_protocol(send, bytes);
     bool is_eager = protocol == PROTOCOL_EAGER, waits = !is_eager && send->mode != SEND_BUFFERED;
@@ -267,7 +298,9 @@ void transfer_send(struct request *send, time_ns when)
         mpi->eager_bytes += bytes + QUEUED_BYTES;
     if (letter->is_buffered)
         mpi->extras->attached_used += bytes + MPI_BSEND_OVERHEAD;
-    post(letter, mpi->rank, peer_address(send), LANE_ENVELOPES, protocol == PROTOCOL_RENDEZVOUS ? 0 : bytes,
+    if (is_next)
+        prefetch_sleeper(peer);
+    post(letter, mpi->rank, peer->endpoint.address, LANE_ENVELOPES, protocol == PROTOCOL_RENDEZVOUS ? 0 : bytes,
          envelope_arrived, when);
     if (!waits)
         request_complete(send, when);
@@ -397,7 +430,7 @@ void transfer_cancel(struct request *request, time_ns when)
         request_complete(request, when);
     } else if (!request->is_receive && request->peer != MPI_PROC_NULL) {
         request->pending++;
-        post(letter_new(request, 0), request->mpi->rank, peer_address(request), LANE_ENVELOPES, 0,
+        post(letter_new(request, 0), request->mpi->rank, peer_of(request)->endpoint.address, LANE_ENVELOPES, 0,
              cancel_arrived, when);
     }
 }
