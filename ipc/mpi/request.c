@@ -4,6 +4,8 @@
 /* A rank that has polled in vain for a time lets the clock catch up only once in this part of that time. */
 enum { POLL_PATIENCE = 64 };
 
+const struct request blank_transfer = {.kind = &transfer_kind};
+
 struct request *request_take(struct mpi_rank *mpi)
 {
     struct request *request = mpi->shared->spare_requests;

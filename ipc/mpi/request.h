@@ -63,18 +63,20 @@ struct request {
 };
 
 extern const struct request_kind transfer_kind;
+extern const struct request blank_transfer;
 
 /* Prepares a transfer, which may then be given a `done`, a `stamp` or a `mode`, and started many times. */
 static inline void transfer_init(struct request *request, struct mpi_rank *mpi, struct comm *comm,
                                  enum channel channel, struct buffer buffer, int32_t peer, int32_t tag)
 {
-    *request = (struct request){.mpi = mpi,
-                                .kind = &transfer_kind,
-                                .comm = comm,
-                                .buffer = buffer,
-                                .peer = peer,
-                                .tag = tag,
-                                .channel = channel};
+    /* Copying a blank is quicker than the string instruction with which gcc would clear it. */
+    *request = blank_transfer;
+    request->mpi = mpi;
+    request->comm = comm;
+    request->buffer = buffer;
+    request->peer = peer;
+    request->tag = tag;
+    request->channel = channel;
 }
 
 /* `when` is not before the clock. The sender's cost, shared->send_ns, is for the caller to add first. A

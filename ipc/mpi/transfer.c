@@ -29,6 +29,7 @@ struct letter {
     struct mpi_rank *sender;
     struct request *send; /* if it lends its buffer or waits for this letter */
     char *data;           /* NULL while the data is in the send's buffer */
+    const char *source;   /* the start of that buffer, only to prefetch */
     int32_t tag;
     uint32_t serial;
     enum protocol protocol;
@@ -193,6 +194,7 @@ static inline struct request *first_receive(struct chain *list, const struct let
     LIST_EACH(list, link)
     {
         struct request *receive = OWNER(link, struct request, item.link);
+        prefetch(receive, sizeof *receive);
         if (matches(receive, letter))
             return receive;
     }
@@ -212,6 +214,11 @@ static void envelope_arrived(struct message *message, struct endpoint *to)
     struct letter *letter = OWNER(message, struct letter, message);
     struct rank *rank = OWNER(to, struct rank, endpoint);
     struct mpi_rank *mpi = G_LIKELY(rank->mpi) ? rank->mpi : mpi_state(rank);
+    if (letter->send) {
+        prefetch(letter->send, sizeof *letter->send);
+        prefetch(letter->source, CACHE_LINE_BYTES);
+    }
+    __builtin_prefetch(&letter->sender->eager_bytes);
     struct request *receive = first_receive(pile_bucket(&mpi->posted, letter->item.source), letter);
     struct request *wild = first_receive(&mpi->posted_any, letter);
     if (wild && (!receive || (int32_t)(wild->serial - receive->serial) < 0))
@@ -285,6 +292,7 @@ void transfer_send(struct request *send, time_ns when)
     struct letter *letter = letter_new(send, copies ? bytes : 0);
     letter->stamp = send->stamp;
     letter->bytes = bytes;
+    letter->source = send->buffer.base;
     letter->tag = send->tag;
     letter->protocol = protocol;
     letter->is_buffered = !is_eager && !waits;
