@@ -159,3 +159,11 @@ int MPI_Comm_compare(MPI_Comm a, MPI_Comm b, int *result)
     *OUT(result) = first == second ? MPI_IDENT : MAX(MPI_CONGRUENT, MAX(local, remote));
     return MPI_SUCCESS;
 }
+
+/* No application is spawned by another. */
+int MPI_Comm_get_parent(MPI_Comm *parent)
+{
+    MPI_ENTER();
+    *OUT(parent) = MPI_COMM_NULL;
+    return MPI_SUCCESS;
+}

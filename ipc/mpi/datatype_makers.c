@@ -1,6 +1,8 @@
 /* The calls that make derived datatypes. Each turns its arguments into blocks, and keeps them as a recipe. */
 #include "ipc/mpi/recipe.h"
 
+#include <float.h>
+
 /* The arguments of a call. The integers come as several arrays. */
 struct arguments {
     int combiner;
@@ -273,4 +275,43 @@ int MPI_Type_create_darray(int size, int rank, int dimensions, const int sizes[]
                               .types = &type,
                               1};
     return publish(mpi, array, &given, made);
+}
+
+/* Stands for the first of Fortran's sized types, from `smallest` on, that holds enough decimal digits. */
+static int publish_fortran(struct mpi_rank *mpi, MPI_Datatype smallest, int digits, int range,
+                           const struct arguments *given, MPI_Datatype *made)
+{
+    static const struct reach {
+        int digits, range;
+    } integers[] = {{0, 2}, {0, 4}, {0, 9}, {0, 18}, {0, 38}, {0}},
+      reals[] = {{FLT_DIG, -FLT_MIN_10_EXP}, {DBL_DIG, -DBL_MIN_10_EXP}, {LDBL_DIG, -LDBL_MIN_10_EXP}, {0}};
+    MPI_Datatype handle = smallest;
+    const struct reach *reach = smallest == MPI_INTEGER1 ? integers : reals;
+    for (; reach->range && (reach->digits < digits || reach->range < range); reach++)
+        handle++;
+    MPI_REQUIRE(reach->range, MPI_ERR_ARG, "no type has that precision and range");
+    struct datatype *type = of_block(mpi, (struct block){0, 1, 1, 0, datatype_predefined(handle)});
+    type->committed = true;
+    return publish(mpi, type, given, made);
+}
+
+int MPI_Type_create_f90_integer(int range, MPI_Datatype *made)
+{
+    MPI_ENTER();
+    struct arguments given = {MPI_COMBINER_F90_INTEGER, {{&range, 1}}};
+    return publish_fortran(mpi, MPI_INTEGER1, 0, range, &given, made);
+}
+
+int MPI_Type_create_f90_real(int digits, int range, MPI_Datatype *made)
+{
+    MPI_ENTER();
+    struct arguments given = {MPI_COMBINER_F90_REAL, {{&digits, 1}, {&range, 1}}};
+    return publish_fortran(mpi, MPI_REAL4, digits, range, &given, made);
+}
+
+int MPI_Type_create_f90_complex(int digits, int range, MPI_Datatype *made)
+{
+    MPI_ENTER();
+    struct arguments given = {MPI_COMBINER_F90_COMPLEX, {{&digits, 1}, {&range, 1}}};
+    return publish_fortran(mpi, MPI_COMPLEX8, digits, range, &given, made);
 }

@@ -111,6 +111,8 @@ static void handle_error(struct mpi_rank *mpi, const struct object *object, int 
         rank_fail(mpi->rank, 1, "%s (%s)", text, classes[code].name);
     if (!handler)
         rank_fail(mpi->rank, 1, "%s (error code %d)", text, code);
+    /* The call is over, and the handler may leave by longjmp. */
+    mpi->frame = mpi->frame->outer;
     if (handler->function)
         handler->function(&handle, &code);
 }
@@ -167,6 +169,13 @@ static MPI_Errhandler errhandler_publish(struct errhandler *handler)
     return handler->handle;
 }
 
+static int call(struct mpi_rank *mpi, const struct object *object, int code)
+{
+    const char *text = code_text(mpi, code);
+    handle_error(mpi, object, code, *text ? text : "the program's own error");
+    return MPI_SUCCESS;
+}
+
 static int create(struct mpi_rank *mpi, enum kind kind, MPI_Handler_function *function, MPI_Errhandler *made)
 {
     MPI_REQUIRE(function && made, MPI_ERR_ARG, "the function or the place for the handler is NULL");
@@ -207,9 +216,7 @@ static int set(struct mpi_rank *mpi, enum kind kind, int owner, MPI_Errhandler h
     int MPI_##Kind##_call_errhandler(int object, int code)                                                   \
     {                                                                                                        \
         MPI_ENTER();                                                                                         \
-        const char *text = code_text(mpi, code);                                                             \
-        handle_error(mpi, object_get(mpi, kind, object), code, *text ? text : "the program's own error");    \
-        return MPI_SUCCESS;                                                                                  \
+        return call(mpi, object_get(mpi, kind, object), code);                                               \
     }
 
 HANDLER_CALLS(Comm, KIND_COMM)

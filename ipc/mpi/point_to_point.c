@@ -1,8 +1,7 @@
 /* The calls that send and receive, in every mode: blocking, immediate and persistent. */
 #include "ipc/mpi/transfer.h"
 
-/* Ranks are those of MPI_COMM_WORLD, as everywhere in a report. */
-static int32_t describe(const struct request *request, GString *text)
+int32_t transfer_describe(const struct request *request, GString *text)
 {
     const struct comm *comm = request->comm;
     int32_t peer = request->peer < 0 ? -1 : group_at(comm->peers, request->peer);
@@ -19,6 +18,13 @@ static int32_t describe(const struct request *request, GString *text)
         g_string_append(text, ", on ");
         comm_describe(comm, text);
     }
+    return peer;
+}
+
+/* A standard send that waits surprises people, so it says why. */
+static int32_t describe(const struct request *request, GString *text)
+{
+    int32_t peer = transfer_describe(request, text);
     if (!request->is_receive && request->mode == SEND_STANDARD && request->channel == CHANNEL_PROGRAM) {
         bool is_long = buffer_bytes(request->buffer) >= request->mpi->shared->eager_bytes;
         g_string_append_printf(text, " (%" PRId64 " bytes, beyond %s)", buffer_bytes(request->buffer),

@@ -86,6 +86,8 @@ struct mpi_rank {
     int32_t slot_count, slot_capacity, free_slot;
     int thread_level;
     uint32_t contexts_made;
+    int32_t same_readings; /* of the clock */
+    time_ns read_ns;
     struct comm *self; /* NULL until comm_get is asked for it */
 
     struct mpi_extras *extras; /* see mpi_extras */

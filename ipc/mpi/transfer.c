@@ -57,8 +57,8 @@ PREFETCHER void prefetch(const void *start, size_t bytes)
         __builtin_prefetch((const char *)start + at);
 }
 
-/* With thousands of ranks, nothing of the next to run is in the host's caches. Fetched all at once, its state,
- * stack, data and code cost one delay rather than four. */
+/* With thousands of ranks, nothing of the next to run is in the host's caches. Fetched all at once, its
+ * state, stack, data and code cost one delay rather than four. */
 PREFETCHER void prefetch_sleeper(const struct rank *rank)
 {
     if (!rank->wait)
@@ -110,8 +110,11 @@ static void retire(struct letter *letter)
 static void blame_buffer(const struct request *request)
 {
     const struct rank *rank = request->mpi->rank;
-    world_fail(rank->world, 128 + SIGSEGV, "rank %d's %s buffer of %" PRId64 " bytes is not all valid memory",
-               rank->number, request->is_receive ? "receive" : "send", buffer_bytes(request->buffer));
+    g_autoptr(GString) message = g_string_new(NULL);
+    transfer_describe(request, message);
+    world_fail(rank->world, 128 + SIGSEGV,
+               "rank %d's %s buffer of %" PRId64 " bytes is not all valid memory (%s)", rank->number,
+               request->is_receive ? "receive" : "send", buffer_bytes(request->buffer), message->str);
 }
 
 static void read_envelope(struct request *receive, const struct letter *letter)
@@ -308,8 +311,8 @@ void transfer_send(struct request *send, time_ns when)
         mpi->extras->attached_used += bytes + MPI_BSEND_OVERHEAD;
     if (is_next)
         prefetch_sleeper(peer);
-    post(letter, mpi->rank, peer->endpoint.address, LANE_ENVELOPES, protocol == PROTOCOL_RENDEZVOUS ? 0 : bytes,
-         envelope_arrived, when);
+    post(letter, mpi->rank, peer->endpoint.address, LANE_ENVELOPES,
+         protocol == PROTOCOL_RENDEZVOUS ? 0 : bytes, envelope_arrived, when);
     if (!waits)
         request_complete(send, when);
 }
@@ -438,8 +441,8 @@ void transfer_cancel(struct request *request, time_ns when)
         request_complete(request, when);
     } else if (!request->is_receive && request->peer != MPI_PROC_NULL) {
         request->pending++;
-        post(letter_new(request, 0), request->mpi->rank, peer_of(request)->endpoint.address, LANE_ENVELOPES, 0,
-             cancel_arrived, when);
+        post(letter_new(request, 0), request->mpi->rank, peer_of(request)->endpoint.address, LANE_ENVELOPES,
+             0, cancel_arrived, when);
     }
 }
 

@@ -19,6 +19,9 @@ void transfer_cancel(struct request *request, time_ns when);
 /* Ends the loan of a send's buffer, by copying it if its message has still not been received. */
 void transfer_reclaim(struct request *send);
 
+/* Appends its peer, by the rank in MPI_COMM_WORLD, its tag and its communicator. Returns that rank, or -1. */
+int32_t transfer_describe(const struct request *request, GString *text);
+
 /* Frees the messages that were never received. */
 void letters_discard(struct mpi_rank *mpi);
 

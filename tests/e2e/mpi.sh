@@ -28,6 +28,13 @@ test_attributes_info_and_error_handlers() {
     passes objects 1 2
 }
 
+test_polling_moves_time_on_without_counting() {
+    for name in messages objects; do
+        compile mpi/$name --no-count
+        exits 0 t3e mpprun -n 2 --time 1s ./$name
+    done
+}
+
 test_random_traffic_keeps_its_order() {
     compile mpi/traffic
     for setting in mpi.eager_memory=16M mpi.eager_memory=10K network.model=packet; do
@@ -83,7 +90,15 @@ test_only_short_messages_are_buffered() {
     says err mpi.eager_memory
 }
 
-test_a_missing_call_fails_at_link_time() {
+test_declared_calls_link_and_others_do_not() {
+    {
+        echo '#include <mpi.h>'
+        echo 'void *calls[] = {'
+        grep -oP '^T3E_CALL.*?\KMPI_\w+(?=,( \(|$))' "$ROOT/ipc/mpi/include/mpi.h" | sed 's/.*/&, P&,/'
+        echo '}; int main(void) { return sizeof calls < 600 * sizeof *calls; }'
+    } >all.c
+    t3ecc all.c -o all
+    exits 0 t3e mpprun -n 1 ./all
     echo 'int MPI_File_open(void); int main(void) { return MPI_File_open(); }' >io.c
     exits 1 t3ecc io.c
     says err MPI_File_open

@@ -448,6 +448,9 @@ T3E_CALL(MPI_Type_create_darray,
 T3E_CALL(MPI_Type_create_resized, (MPI_Datatype type, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *made));
 T3E_CALL(MPI_Type_dup, (MPI_Datatype type, MPI_Datatype *made));
 T3E_CALL(MPI_Type_match_size, (int type_class, int size, MPI_Datatype *type));
+T3E_CALL(MPI_Type_create_f90_integer, (int range, MPI_Datatype *made));
+T3E_CALL(MPI_Type_create_f90_real, (int digits, int range, MPI_Datatype *made));
+T3E_CALL(MPI_Type_create_f90_complex, (int digits, int range, MPI_Datatype *made));
 T3E_CALL(MPI_Type_commit, (MPI_Datatype * type));
 T3E_CALL(MPI_Type_free, (MPI_Datatype * type));
 T3E_CALL(MPI_Type_size, (MPI_Datatype type, int *size));
@@ -508,6 +511,7 @@ T3E_CALL(MPI_Comm_create, (MPI_Comm comm, MPI_Group group, MPI_Comm *made));
 T3E_CALL(MPI_Comm_create_group, (MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made));
 T3E_CALL(MPI_Comm_split, (MPI_Comm comm, int color, int key, MPI_Comm *made));
 T3E_CALL(MPI_Comm_split_type, (MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm *made));
+T3E_CALL(MPI_Comm_get_parent, (MPI_Comm * parent));
 T3E_CALL(MPI_Comm_free, (MPI_Comm * comm));
 T3E_CALL(MPI_Comm_set_info, (MPI_Comm comm, MPI_Info info));
 T3E_CALL(MPI_Comm_get_info, (MPI_Comm comm, MPI_Info *info));

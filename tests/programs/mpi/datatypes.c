@@ -168,6 +168,9 @@ int main(void)
     begin();
     nests();
     structures();
+    CHECK(ANSWER(MPI_Type_size, ANSWER(MPI_Type_create_f90_integer, 10)) == 8);
+    CHECK(ANSWER(MPI_Type_size, ANSWER(MPI_Type_create_f90_real, 6, MPI_UNDEFINED)) == 4);
+    CHECK(ANSWER(MPI_Type_size, ANSWER(MPI_Type_create_f90_complex, 6, 38)) == 16);
     external(&(long){-2}, MPI_LONG, sizeof(long), "\xff\xff\xff\xfe", 4);
     external(&(double){1.5}, MPI_DOUBLE, 8, "\x3f\xf8\0\0\0\0\0\0", 8);
     external((float[]){1, -2}, MPI_C_COMPLEX, 8, "\x3f\x80\0\0\xc0\0\0\0", 8);

@@ -196,6 +196,25 @@ static void generalized(void)
     CHECK(!strcmp(calls, "cqff"));
 }
 
+/* Rank 0 ends before its long messages have been asked for. */
+static void sends_outlive_their_sender(void)
+{
+    MPI_Request request;
+    MPI_Status status;
+    if (me == 0) {
+        fill(MOST, 80);
+        MPI_Buffer_attach(attached, sizeof attached);
+        MPI_Isend(out, MOST, MPI_INT, 1, 80, WORLD, &request);
+        MPI_Request_free(&request);
+        MPI_Bsend(out, MOST, MPI_INT, 1, 80, WORLD);
+    }
+    for (int i = 0; me == 1 && i < 2; i++) {
+        t3e_compute(0.01);
+        MPI_Recv(in, MOST, MPI_INT, 0, 80, WORLD, &status);
+        verify(MOST, 80, &status);
+    }
+}
+
 int main(void)
 {
     static const int counts[] = {0, 1, 1000, MOST};
@@ -217,5 +236,7 @@ int main(void)
     MPI_Sendrecv(out, 1, MPI_INT, MPI_PROC_NULL, 0, in, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &status);
     CHECK(status.MPI_SOURCE == MPI_PROC_NULL && status.MPI_TAG == MPI_ANY_TAG &&
           !ANSWER(MPI_Get_count, &status, MPI_INT));
+    if (ranks > 1)
+        sends_outlive_their_sender();
     return end();
 }

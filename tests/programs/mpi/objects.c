@@ -128,6 +128,8 @@ int main(void)
     int flag;
     CHECK(!MPI_Initialized(&flag) && !flag);
     begin();
+    for (double start = MPI_Wtime(); MPI_Wtime() < start + 1e6 * MPI_Wtick();)
+        continue;
     attributes();
     info();
     handlers();
