@@ -128,6 +128,7 @@ static void read_data(struct request *receive, const struct letter *letter)
 {
     const struct mpi_world *shared = receive->mpi->shared;
     int64_t bytes = MIN(letter->bytes, buffer_bytes(receive->buffer));
+    g_assert(letter->data || letter->send);
     read_envelope(receive, letter);
     if (G_UNLIKELY(bytes < letter->bytes)) {
         receive->status.MPI_ERROR = MPI_ERR_TRUNCATE;
