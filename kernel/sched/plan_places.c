@@ -119,23 +119,31 @@ static const struct ranges *new_room(struct plan *plan, unsigned at, int32_t siz
     return now->grown_room >= size ? &now->grown : NULL;
 }
 
-/* Leaves in `open` what is free from step `first` until `end`, unless that is too little. */
-static bool stays_open(struct plan *plan, unsigned first, time_ns end, int32_t size)
+static bool narrow(struct plan *plan, const struct ranges *free, int32_t size)
+{
+    if (plan->grm->rules.scattered)
+        ranges_intersect(&plan->scratch, &plan->open, free);
+    else
+        ranges_common_runs(&plan->scratch, &plan->open, free, size);
+    struct ranges both = plan->scratch;
+    plan->scratch = plan->open;
+    plan->open = both;
+    return plan->open.total >= size;
+}
+
+/* Leaves in `open` what is free in the steps from `first` to before `end`, unless that is too little. A
+ * booking in the way spans many steps, so a few far apart are tried first. */
+static bool stays_open(struct plan *plan, unsigned first, unsigned end, int32_t size)
 {
     const struct ranges *from = new_room(plan, first, size);
     if (!from)
         return false;
     ranges_copy(&plan->open, from);
-    for (unsigned i = first + 1; i < plan->steps->len && step(plan, i)->from_ns < end; i++) {
-        if (plan->grm->rules.scattered)
-            ranges_intersect(&plan->scratch, &plan->open, &step(plan, i)->free);
-        else
-            ranges_common_runs(&plan->scratch, &plan->open, &step(plan, i)->free, size);
-        struct ranges both = plan->scratch;
-        plan->scratch = plan->open;
-        plan->open = both;
-        if (plan->open.total < size)
-            return false;
+    for (unsigned stride = 1U << (g_bit_storage(end - first) - 1); stride; stride /= 2) {
+        for (unsigned i = first + stride; i < end; i += 2 * stride) {
+            if (!narrow(plan, &step(plan, i)->free, size))
+                return false;
+        }
     }
     return true;
 }
@@ -154,7 +162,7 @@ static bool search(struct plan *plan, const struct app *app, time_ns before, tim
             i = roomy;
             continue;
         }
-        if (!stays_open(plan, i, end, app->size))
+        if (!stays_open(plan, i, roomy, app->size))
             continue;
         if (!found && placement_room(plan->grm, app, &plan->open) >= app->size)
             return true;
