@@ -80,7 +80,7 @@ static void search_from(struct search *search, int32_t done)
 /* All the nodes, from `first` round to the one before it, so that relays spread over the machine. */
 static node_id *list_nodes(int32_t count, node_id first)
 {
-    node_id *nodes = g_new(node_id, count);
+    node_id *nodes = g_new0(node_id, count);
     for (int32_t i = 0; i < count; i++)
         nodes[i] = (first + i) % count;
     return nodes;

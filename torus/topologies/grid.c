@@ -93,8 +93,8 @@ bool grid_connect(struct topology *topology, bool wrap, GError **error)
         return false;
     topology->router_of = g_new(router_id, count);
     topology->first_link = g_new(link_id, count + 1);
-    topology->grid_links = g_new(link_id, (size_t)count * ports);
-    topology->links = g_new(struct link, (size_t)count * ports);
+    topology->grid_links = g_new0(link_id, (size_t)count * ports);
+    topology->links = g_new0(struct link, (size_t)count * ports);
     for (router_id r = 0; r < count; r++) {
         int64_t index = 0;
         for (int d = 0; d < topology->dimensions; d++)
