@@ -151,7 +151,7 @@ static bool write_machine(const struct brief *brief, const char *path, GError **
     fprintf(file.stream,
             "# %d edge and %d core switches. 't3e config' lists every key with its meaning.\n\n"
             "[machine]\ndescription = A fat tree of %d nodes, blocking %g:1\n\n"
-            "[network]\ntopology = fattree:%d,edge=%d,core=%d,blocking=%s\nrouting = up-down\n"
+            "[network]\ntopology = fattree:%d,edge=%d,core=%d,blocking=%s\n"
             "barrier = software\n"
             "# Links and nodes are as fast as a T3E's unless you set these. A link carries\n"
             "# mhz x flit_bytes MB/s, and node_bandwidth is in MB/s too.\n"
