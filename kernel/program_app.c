@@ -4,6 +4,7 @@
 #include "ipc/trees.h"
 #include "kernel/diagnosis.h"
 #include "kernel/libc/process.h"
+#include "pe/names.h"
 
 PARAM(stack, "pe.stack", PARAM_SIZE, "8M", "The stack of each rank", .least = 128 << 10, .most = 1 << 30);
 PARAM(local_call, "pe.local_call", PARAM_DURATION, "200ns",
@@ -153,7 +154,7 @@ struct program_app *program_app_new(const struct app *request, struct program *p
                                 .arguments = g_strdupv((char **)arguments),
                                 .terminal = terminal};
     own->app.body = &body;
-    own->app.name = g_intern_string(name);
+    own->app.name = name_intern(name);
     return own;
 }
 

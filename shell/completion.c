@@ -1,5 +1,6 @@
 /* Tab completion, from the names that the command table gives to operands and to options' values. */
 #include "kernel/sched/grm.h"
+#include "kernel/servers/servers.h"
 #include "shell/command.h"
 #include "shell/console.h"
 #include "shell/paths.h"
@@ -41,6 +42,13 @@ static void offer_commands(struct offers *offers, const char *first)
     }
 }
 
+static void offer_servers(struct offers *offers, const struct machine *machine)
+{
+    g_autoptr(GPtrArray) instances = servers_list(machine);
+    for (unsigned i = 0; i < instances->len; i++)
+        offer(offers, g_strdup(((const struct instance *)instances->pdata[i])->server.name));
+}
+
 static void offer_values(struct offers *offers, const struct machine *machine, const char *kind)
 {
     const struct grm *grm = machine ? machine->grm : NULL;
@@ -50,6 +58,12 @@ static void offer_values(struct offers *offers, const struct machine *machine, c
         offer_commands(offers, NULL);
     if (strstr(kind, "PROGRAM"))
         offer_all(offers, installed_names("lib/t3e/programs", ""));
+    if (strstr(kind, "LOG")) {
+        offer_all(offers, installed_names("share/t3e/workloads", ".swf"));
+        offer_all(offers, installed_names("share/t3e/workloads", ".workload"));
+    }
+    if (machine && (g_str_equal(kind, "SERVER") || g_str_equal(kind, "PE")))
+        offer_servers(offers, machine);
     if (strchr(kind, '|'))
         offer_all(offers, g_strsplit(kind, "|", -1));
     for (unsigned i = 0; grm && strstr(kind, "LABEL") && i < grm->labels->len; i++)

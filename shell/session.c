@@ -48,12 +48,25 @@ static void hear(struct listener *listener, const struct notice *notice)
         output_note("%s", g_array_index(log, struct log_entry, log->len - 1).text);
 }
 
+static void horizon_reached(struct event *event)
+{
+    session_wake(OWNER(event, struct session, horizon));
+}
+
+bool session_may_go_on(const struct session *session)
+{
+    return !session->interrupted && !session->quitting && event_scheduled(&session->horizon) &&
+           !ferror_unlocked(stdout);
+}
+
 bool session_open(struct session *session, GError **error)
 {
     if (session->trace_path &&
         !(session->trace = trace_open(session->trace_path, session->trace_limit_bytes, error)))
         return false;
     clock_init(&session->clock);
+    session->horizon = (struct event){horizon_reached, .background = true};
+    clock_schedule(&session->clock, &session->horizon, TIME_LIMIT + 1);
     session->history = history_new();
     session->listener.hear = hear;
     interruptible = session;
@@ -174,7 +187,7 @@ static void show_progress(const struct session *session)
 
 static void run_clock(struct session *session)
 {
-    while (!session->clock.stop && !session->interrupted && !clock_idle(&session->clock)) {
+    while (!session->clock.stop && session_may_go_on(session) && !clock_idle(&session->clock)) {
         clock_run(&session->clock, EVENTS_BETWEEN_LOOKS);
         if (progress_is_due())
             show_progress(session);
@@ -205,7 +218,7 @@ static int await(struct session *session, struct call *call)
             output_note("paused at %s; 'wait' goes on", duration_text(session->clock.now).text);
             return STATUS_INTERRUPTED;
         }
-        call->cut_short = session->interrupted || session->quitting || clock_idle(&session->clock);
+        call->cut_short = !session_may_go_on(session) || clock_idle(&session->clock);
         if (call->cut_short)
             break;
     }
@@ -214,6 +227,10 @@ static int await(struct session *session, struct call *call)
         call->status = STATUS_INTERRUPTED;
         (void)fail(&call->error, "interrupted at %s%s", duration_text(session->clock.now).text,
                    session->interactive ? "; the machine is paused, and 'wait' goes on" : "");
+        call->pending = false;
+    } else if (call->cut_short && !session->quitting && !session_may_go_on(session)) {
+        (void)fail(&call->error, "stopped at %s, since %s", duration_text(session->clock.now).text,
+                   ferror(stdout) ? "standard output is closed or full" : "virtual time ends there");
         call->pending = false;
     }
     return conclude(call);

@@ -17,6 +17,7 @@ struct session {
     bool json, quiet, interactive, echo;
 
     struct clock clock;
+    struct event horizon;    /* just beyond TIME_LIMIT; once it has fired, the clock never runs again */
     struct machine *machine; /* NULL until a command needs it */
     struct listener listener;
     struct trace *trace;
@@ -42,6 +43,9 @@ bool session_boot(struct session *session, int32_t auto_size, GError **error);
 /* Runs a call, prints its result and frees it. Returns its exit status, or 0 if it goes on in the background.
  */
 int session_run(struct session *session, struct call *call);
+
+/* False after Ctrl-C or 'quit', at the end of virtual time, and once standard output has failed. */
+bool session_may_go_on(const struct session *session);
 
 /* For a command that runs the clock itself: fires a few events, and attends to the calls in the background.
  */

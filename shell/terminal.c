@@ -24,10 +24,6 @@ static void write_text(struct terminal *terminal, int stream, const char *text, 
     if (to == stderr)
         fflush(stdout);
     fwrite(text, 1, bytes, to);
-    if (ferror(stdout)) {
-        host->session->quitting = true;
-        session_wake(host->session);
-    }
 }
 
 /* Whole lines, so that how a pipe happens to be filled changes nothing. */

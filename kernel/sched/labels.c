@@ -1,5 +1,6 @@
 #include "kernel/sched/labels.h"
 
+#include "pe/names.h"
 #include "pe/units.h"
 
 #include <string.h>
@@ -50,7 +51,7 @@ bool labels_set(GArray *labels, const char *name, struct range range, bool hard,
     if (g_str_equal(name, "-"))
         return true;
     if (!labels_find(labels, name))
-        g_array_append_vals(labels, &(struct label){.name = g_intern_string(name)}, 1);
+        g_array_append_vals(labels, &(struct label){.name = name_intern(name)}, 1);
     struct label *label = (struct label *)labels_find(labels, name);
     ranges_add(&label->pes, range);
     label->hard = hard;

@@ -56,6 +56,7 @@ static bool copy_file(struct program *program, GError **error)
         return fail(error, "%s was not built by t3ecc: compile it with 't3ecc -o PROGRAM SOURCE.c'", path);
     program->descriptor = memfd_create("t3e-program", MFD_CLOEXEC);
     void *file = MAP_FAILED;
+    errno = EFBIG; /* what a short write means */
     if (write(program->descriptor, contents, program->file_bytes) == (ssize_t)program->file_bytes)
         file = mmap(NULL, program->file_bytes, PROT_READ, MAP_PRIVATE, program->descriptor, 0);
     if (file == MAP_FAILED)

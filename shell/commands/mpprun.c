@@ -1,6 +1,7 @@
 /* mpprun: launches a program. */
 #include "kernel/program_app.h"
 #include "kernel/sched/placement.h"
+#include "pe/names.h"
 #include "pe/units.h"
 #include "shell/operands.h"
 #include "shell/output.h"
@@ -48,8 +49,8 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
     app->size = (int32_t)size;
     app->nice = (int8_t)nice;
     app->wanted_base = first ? first->logical : -1;
-    app->label = g_intern_string(option_text(call, "label"));
-    app->user = g_intern_string(option_given(call, "user") ? option_text(call, "user") : "user");
+    app->label = name_intern(option_text(call, "label"));
+    app->user = name_intern(option_given(call, "user") ? option_text(call, "user") : "user");
     app->restart = option_given(call, "restart");
     app->on_command_pe = size == 1 && !base && !app->label;
     return call->background ? placement_check_healthy(machine->grm, app, error)

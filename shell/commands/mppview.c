@@ -83,8 +83,8 @@ static bool advance(struct call *call, struct watcher *watcher, int64_t until_us
     call->timer = (struct event){frame_due, .background = watcher->ends_when_idle};
     clock_schedule(clock, &call->timer, MIN(clock->now + watcher->step_ns, watcher->end_ns));
     watcher->changes = 0;
-    while (event_scheduled(&call->timer) && !clock_idle(clock) && !session->interrupted &&
-           !session->quitting && (!watcher->on_screen || g_get_monotonic_time() < until_us))
+    while (event_scheduled(&call->timer) && !clock_idle(clock) && session_may_go_on(session) &&
+           (!watcher->on_screen || g_get_monotonic_time() < until_us))
         session_step(session);
     if (!option_given(call, "step") &&
         (event_scheduled(&call->timer) || watcher->changes > MOST_CHANGES_A_FRAME))
@@ -93,7 +93,7 @@ static bool advance(struct call *call, struct watcher *watcher, int64_t until_us
         watcher->step_ns = MIN(DAY, watcher->step_ns * 3 / 2);
     clock_cancel(clock, &call->timer);
     return clock->now < watcher->end_ns && !(watcher->ends_when_idle && clock_idle(clock)) &&
-           !session->interrupted && !session->quitting;
+           session_may_go_on(session);
 }
 
 static void watch_on_screen(struct call *call, struct watcher *watcher, struct load_mark *mark)

@@ -3,6 +3,7 @@
 
 #include "kernel/servers/file_server.h"
 #include "pe/cpu.h"
+#include "pe/names.h"
 #include "shell/workload/time_of_day.h"
 
 #include <string.h>
@@ -77,7 +78,7 @@ static bool read_spacing(struct reader *reader, const struct key *key, const cha
 static bool read_label(struct reader *reader, G_GNUC_UNUSED const struct key *key, const char *text,
                        G_GNUC_UNUSED GError **error)
 {
-    reader->stream->label = g_intern_string(text);
+    reader->stream->label = name_intern(text);
     return true;
 }
 
@@ -288,7 +289,7 @@ static bool open_stream(struct reader *reader, const char *name, GError **error)
     struct stream *stream = reader->stream = g_memdup2(&defaults[reader->section], sizeof *stream);
     g_ptr_array_add(streams, stream);
     stream->kind = reader->section;
-    stream->name = g_intern_string(name);
+    stream->name = name_intern(name);
     stream->line = reader->line;
     stream->hours = g_array_new(false, false, sizeof(struct hours));
     add_hours(stream->hours, 0, DAY);

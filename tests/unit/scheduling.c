@@ -7,6 +7,7 @@
 #include "kernel/sched/plan.h"
 #include "kernel/sched/psched.h"
 #include "kernel/timed_app.h"
+#include "pe/names.h"
 #include "pe/random.h"
 
 enum { PES = 24, JOBS = 120 };
@@ -42,7 +43,7 @@ static void submit(struct storm *storm)
     if (storm->rough) {
         timed->checkpoints = (struct checkpoints){below(storm, 2) * 7 * SECOND, SECOND};
         app->limit_ns *= below(storm, 10) > 0;
-        app->label = app->size <= 8 && !below(storm, 5) ? g_intern_string("L") : NULL;
+        app->label = app->size <= 8 && !below(storm, 5) ? name_intern("L") : NULL;
         app->wanted_base = app->size <= 4 && !app->label && !below(storm, 8) ? below(storm, 12) : -1;
     }
     grm_submit(storm->grm, app);

@@ -1,4 +1,5 @@
 /* Batsim's workloads, with profiles of type "delay". Times are kept to the microsecond. */
+#include "pe/names.h"
 #include "pe/units.h"
 #include "shell/replay/log.h"
 
@@ -42,8 +43,8 @@ static const char *read_job(struct job_log *log, const json_t *entry, const json
     g_autofree char *type = name_at(profile, "type");
     double size = number_at(entry, "res");
     job->id = id ? g_string_chunk_insert(log->ids, id) : NULL;
-    job->user = g_intern_string(user);
-    job->name = g_intern_string(name);
+    job->user = name_intern(user);
+    job->name = name_intern(name);
     job->submit_ns = seconds_to_ns(number_at(entry, "subtime"));
     job->run_ns = seconds_to_ns(number_at(profile, "delay"));
     job->estimate_ns = seconds_to_ns(number_at(entry, "walltime"));

@@ -1,4 +1,5 @@
 /* Exports of Slurm's sacct. The log's clock starts at the first submission. */
+#include "pe/names.h"
 #include "pe/units.h"
 #include "shell/replay/log.h"
 #include "shell/replay/table.h"
@@ -202,7 +203,7 @@ static const char *read_times(struct reader *reader, struct job *job)
 static const char *intern_name(const char *name)
 {
     g_autofree char *composed = g_str_is_ascii(name) ? NULL : g_utf8_normalize(name, -1, G_NORMALIZE_NFC);
-    return *name ? g_intern_string(composed ? composed : name) : NULL;
+    return *name ? name_intern(composed ? composed : name) : NULL;
 }
 
 static bool read_row(struct reader *reader)

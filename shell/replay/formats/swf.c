@@ -1,4 +1,5 @@
 /* The Standard Workload Format, version 2.2. Times are whole seconds. */
+#include "pe/names.h"
 #include "shell/replay/log.h"
 
 #include <math.h>
@@ -153,7 +154,7 @@ static const char *user_name(struct reader *reader, int64_t user)
     const char *uncached = NULL, **name = user >= 0 && user < CACHED_USERS ? &reader->users[user] : &uncached;
     if (user >= 0 && !*name) {
         g_string_printf(reader->scratch, "%" G_GINT64_FORMAT, user);
-        *name = g_intern_string(reader->scratch->str);
+        *name = name_intern(reader->scratch->str);
     }
     return *name;
 }

@@ -1,0 +1,11 @@
+#include "pe/names.h"
+
+#include <glib.h>
+
+/* Not g_intern_string, whose memory grows with the square of the number of names. */
+const char *name_intern(const char *text)
+{
+    static GStringChunk *names;
+    names = names ? names : g_string_chunk_new(4096);
+    return text ? g_string_chunk_insert_const(names, text) : NULL;
+}

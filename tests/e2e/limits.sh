@@ -1,0 +1,82 @@
+# shellcheck shell=bash
+
+# As 'refuses', within 5 s of CPU and, where no sanitizer needs the addresses, that many MiB.
+refuses_within() {
+    (
+        ulimit -t 5
+        grep -q __asan_init "$BUILD/bin/t3e" || ulimit -v $(($1 << 10))
+        refuses "${@:2}"
+    )
+}
+
+test_too_many_pes() {
+    refuses_within 256 "from 1 to 524288" -m t3e:2000000000 pools
+    refuses_within 256 "1048576" topo torus:1024x1024x1024
+    refuses_within 256 "links" netsim full:100000
+    refuses_within 256 "only 834" mpprun -n 500000 hello
+}
+
+test_endless_input() {
+    refuses_within 256 "longer than" -f /dev/zero
+    refuses_within 256 /dev/zero -m /dev/zero pools
+    refuses_within 256 /dev/zero replay /dev/zero
+    refuses_within 256 /dev/zero replay demo --faults /dev/zero
+    refuses_within 256 /dev/zero netsim ring:4 -i /dev/zero
+    refuses_within 256 /dev/zero mpprun -n 1 /dev/zero
+}
+
+test_the_longest_line() {
+    printf 'run 1s #%01048567d\n' 0 >fits
+    printf 'run 1s #%01048569d\n' 0 >too-long
+    exits 0 t3e -f fits
+    refuses_within 256 "too-long:1: the line is not plain text, or is longer than 1048576 bytes" -f too-long
+}
+
+test_the_deepest_script() {
+    for i in {1..64}; do echo "source s$((i + 1))" >"s$i"; done
+    echo 'run 1s' >s65
+    exits 0 t3e -f s2
+    exits 1 t3e -f s1
+    says err "nested more than 64 deep"
+}
+
+test_too_many_runs() {
+    refuses_within 256 "100000" sweep --vary "a=$(seq -s , 400)" --vary "b=$(seq -s , 400)" -o dir -- run '{a}.{b}s'
+    [ ! -e dir ]
+}
+
+test_the_end_of_time() {
+    refuses_within 256 "virtual time ends" -c 'run 36500d; run 1ns'
+    exits 1 t3e -m t3e:4 -c 'mpprun -n 2 busy 30000d; -mpprun -n 2 busy 30000d; ps; wait'
+    [ "$(grep -c 'virtual time ends there' err)" = 2 ]
+    says out running
+}
+
+slow_a_log_that_unpacks_without_end() {
+    yes '1 0 -1 60 4 -1 -1 4 60 -1 1 1 1 1 1 1 -1 -1' | head -c 16M | gzip >piece.gz || true
+    for _ in {1..300}; do cat piece.gz; done >huge.gz
+    refuses_within 3072 "more than 1G of text" replay huge.gz
+}
+
+test_a_closed_pipe_ends_the_run() {
+    echo 'int puts(const char *); int main(void) { for (;;) puts("again"); }' >again.c
+    t3ecc again.c
+    { t3e mpprun -n 2 ./a.out 2>err || echo $? >status; } | head -n 1
+    says status 1
+    says err "standard output is closed or full"
+}
+
+# A limit on the size of files stands for a full disk.
+test_a_full_disk_leaves_no_half_file() {
+    local command
+    for command in 'report kept.html' 'replay demo -o kept.html' '--trace kept.html replay demo'; do
+        echo old >kept.html
+        # shellcheck disable=SC2086
+        (ulimit -f 4 && exits 1 t3e $command)
+        says err "cannot write" "File too large"
+        [ "$(cat kept.html)" = old ]
+        [ "$(echo *)" = "err kept.html out" ]
+    done
+    t3e pools >/dev/full 2>err && fail "a full standard output went unnoticed"
+    says err "cannot write to standard output"
+}
