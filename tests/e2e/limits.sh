@@ -12,7 +12,7 @@ refuses_within() {
 test_too_many_pes() {
     refuses_within 256 "from 1 to 524288" -m t3e:2000000000 pools
     refuses_within 256 "1,048,576" topo torus:1024x1024x1024
-    refuses_within 256 "links" netsim full:100000
+    refuses_within 256 "8,388,608 router ports" netsim full:100000
     refuses_within 256 "only 834" mpprun -n 500000 hello
 }
 

@@ -21,6 +21,14 @@ test_the_charts_hold_what_happened() {
     holds '.[0].usage | [.utilization[100, 300], .queued[100, 300]] == [100, 50, 1, 0]'
 }
 
+test_the_os_chart_agrees_with_sar() {
+    results -c 'replay metoffice --until 20m &; run 15m; report r.html; sar'
+    local share
+    share=$(jq 'select(.command == "sar") | .pes[876].system * 100' out)
+    read_page r.html
+    holds ".[0].system.pes[0] | .name == \"0x36c file\" and ((.cpu | add / length) - $share | fabs) < 0.1"
+}
+
 test_a_report_replaces_only_a_page() {
     echo precious >log.swf
     refuses "not overwritten" report log.swf
@@ -30,9 +38,12 @@ test_a_report_replaces_only_a_page() {
 slow_the_page_works_in_a_browser() {
     local name='<img src=x onerror=alert(1)>' before
     cp "$BUILD/lib/t3e/programs/busy" "$name"
-    t3e -c "mpprun -n 834 --user '</script><b>' './$name' 1h; fault pe 5,6,1; reboot; mpprun -n 8 ring; report r.html"
+    t3e -c "mpprun -n 834 --user '</script><b>' './$name' 1h; fault pe 5,6,1; reboot
+        netsim ring:8 --load 0.1,1; replay metoffice --from 10h --until 11h &; fault memory file 9m; run 20m; report r.html"
     browser_start
     browser_open r.html
+    [ "$(in_page '[...document.querySelectorAll("section")].map(s => s.id).join()')" = \
+        '"torus,jobs,usage,system,queues,links,curves"' ]
     before=$(in_page 'document.querySelector("#torus canvas").toDataURL()')
     pointer '#torus canvas' 0,0 down 90,30 up
     [ "$before" != "$(in_page 'document.querySelector("#torus canvas").toDataURL()')" ] || fail "the view did not turn"

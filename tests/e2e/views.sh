@@ -28,6 +28,7 @@ test_a_trace_has_spans_and_arrows() {
     cmp plain traced
     jq -c .traceEvents t.json >out
     holds '.[0] | ([.[] | select(.ph == "s") | .id] == [.[] | select(.ph == "f") | .id]) and any(.ph == "s")'
+    holds '[.[0][] | .cat] | contains(["compute", "call", "server"])'
 }
 
 test_a_trace_stops_at_its_limit() {

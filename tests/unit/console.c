@@ -75,10 +75,19 @@ TEST(control_c_pauses_and_wait_goes_on)
     type("mpprun -n 10 sum\n", "5000050000");
 }
 
+TEST(watch_redraws_until_a_key_is_pressed)
+{
+    type("mpprun -n 8 busy 1000d &; watch\n", "any key stops");
+    expect("any key stops");
+    assert_int_equal(write(terminal, "x", 1), 1);
+    type("kill 1\n", "operator killed it");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(tab_completes_and_history_recalls, start, stop),
+        cmocka_unit_test_setup_teardown(watch_redraws_until_a_key_is_pressed, start, stop),
         cmocka_unit_test_setup_teardown(control_c_pauses_and_wait_goes_on, start, stop)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
