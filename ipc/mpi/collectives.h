@@ -12,7 +12,6 @@ struct request *coll_ibarrier(struct mpi_rank *mpi, struct comm *comm);
 
 /* On an intracommunicator, which may have no handle. */
 void coll_bcast(struct mpi_rank *mpi, struct comm *comm, void *data, int64_t bytes, int root);
-void coll_allgather(struct mpi_rank *mpi, struct comm *comm, const void *mine, int64_t bytes, void *all);
 
 /* Adds up everyone's `count` ints, in place. */
 void coll_sum(struct mpi_rank *mpi, struct comm *comm, int *values, int count);

@@ -1,7 +1,6 @@
 /* Allgather, by doubling. Between two groups, each rank 0 gathers the other's data and broadcasts them. */
 #include "ipc/mpi/coll/arguments.h"
 #include "ipc/mpi/coll/patterns.h"
-#include "ipc/mpi/collectives.h"
 
 static bool lie_end_to_end(const struct blocks *blocks)
 {
@@ -78,12 +77,6 @@ static struct collective *checked(struct mpi_rank *mpi, struct comm *comm, const
     struct buffer mine = in_place ? no_buffer() : spread_single(mpi, in);
     struct blocks all = spread_blocks(mpi, out, comm->peers->size);
     return allgather(mpi, comm, in_place ? block_at(&all, comm->rank) : mine, all);
-}
-
-void coll_allgather(struct mpi_rank *mpi, struct comm *comm, const void *mine, int64_t bytes, void *all)
-{
-    collective_run(allgather(mpi, comm, buffer_of_bytes(mine, bytes),
-                             (struct blocks){buffer_of_bytes(all, bytes), NULL, comm->size}));
 }
 
 COLLECTIVE(MPI_Allgather, MPI_Iallgather, checked(mpi, comm, EVEN(in), EVEN(out)), const void *in,

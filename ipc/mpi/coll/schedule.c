@@ -320,6 +320,7 @@ struct collective *collective_new(struct mpi_rank *mpi, struct comm *comm, struc
 static void launch(struct collective *coll)
 {
     struct task *task = &coll->request.mpi->rank->task;
+    task_pace(task);
     coll->time_ns = coll->request.time_ns = task_now(task);
     coll->start(coll);
     catch_up(task, coll->time_ns);
