@@ -103,7 +103,7 @@ static struct collective *alltoall(struct mpi_rank *mpi, struct comm *comm, cons
 {
     int32_t peers = comm->peers->size;
     bool in_place = in->base == MPI_IN_PLACE && !comm->local;
-    struct blocks sent = in_place ? (struct blocks){0} : spread_blocks(mpi, in, peers);
+    struct blocks sent = in_place ? (struct blocks){no_buffer()} : spread_blocks(mpi, in, peers);
     struct blocks received = spread_blocks(mpi, out, peers);
     int64_t bytes = out->varies ? ANY_BYTES : buffer_bytes(received.first);
     MPI_REQUIRE(in_place || out->varies || comm->local || buffer_bytes(sent.first) == bytes, MPI_ERR_COUNT,

@@ -114,7 +114,7 @@ G_NORETURN static void report(struct mpi_rank *mpi, const struct comm *comm, con
 {
     char sentence[MPI_MAX_ERROR_STRING];
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "mismatched collectives: in number %" PRIu32 " on ", number + 1);
+    g_string_printf(text, "mismatched collectives: in collective %" PRIu32 " on ", number + 1);
     comm_describe(comm, text);
     g_string_append_printf(text, ", rank %d ", first->rank);
     int code = difference(first, mine, comm->local, text);

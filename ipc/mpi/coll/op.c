@@ -46,22 +46,29 @@
 #define LOGICAL_OPS(X) X(LAND, b[i] = a[i] && b[i]) X(LOR, b[i] = a[i] || b[i]) X(LXOR, b[i] = !a[i] != !b[i])
 #define BITS_OPS(X) X(BAND, b[i] &= a[i]) X(BOR, b[i] |= a[i]) X(BXOR, b[i] ^= a[i])
 #define INTEGER_OPS(X) ORDER_OPS(X) LOGICAL_OPS(X) BITS_OPS(X)                                               \
-    X(SUM, (void)__builtin_add_overflow(a[i], b[i], &b[i]))                                                  \
-    X(PROD, (void)__builtin_mul_overflow(a[i], b[i], &b[i]))
+    X(SUM, b[i] = (item)(WIDE(a[i]) + WIDE(b[i]))) X(PROD, b[i] = (item)(WIDE(a[i]) * WIDE(b[i])))
+#define WIDE(value) ((unsigned __int128)(value))
 #define BEATS(sign) (a[i].value sign b[i].value || (a[i].value == b[i].value && a[i].index < b[i].index))
 #define PAIR_OPS(X) X(MINLOC, b[i] = BEATS(<) ? a[i] : b[i]) X(MAXLOC, b[i] = BEATS(>) ? a[i] : b[i])
 /* clang-format on */
 
 #define INDEX(handle) ((handle)&HANDLE_INDEX_MASK)
 
+/* Runs of a fixed length are what the compiler turns into vector code. */
+enum { RUN = 16 };
+
 #define CASE(name, statement)                                                                                \
     case MPI_##name:                                                                                         \
-        for (int64_t i = 0; i < count; i++)                                                                  \
+        for (; count >= RUN; count -= RUN, a += RUN, b += RUN) {                                             \
+            for (int i = 0; i < RUN; i++)                                                                    \
+                statement;                                                                                   \
+        }                                                                                                    \
+        for (int i = 0; i < count; i++)                                                                      \
             statement;                                                                                       \
         break;
 
 #define KERNEL(name, class, type)                                                                            \
-    static void combine_##name(MPI_Op op, const void *in, void *inout, int64_t count)                        \
+    static void combine_##name(MPI_Op op, const void *restrict in, void *restrict inout, int64_t count)      \
     {                                                                                                        \
         typedef type item;                                                                                   \
         const item *a = in;                                                                                  \

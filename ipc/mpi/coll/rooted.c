@@ -124,7 +124,8 @@ static struct collective *rooted(struct mpi_rank *mpi, struct comm *comm, enum f
     struct rooted plan = {.flow = flow, .root = root, .is_root = root_check(mpi, comm, root)};
     plan.in_place = plan.is_root && mine->base == MPI_IN_PLACE;
     plan.mine = root < 0 || plan.in_place ? no_buffer() : spread_single(mpi, mine);
-    struct blocks blocks = plan.is_root ? spread_blocks(mpi, all, comm->peers->size) : (struct blocks){0};
+    struct blocks blocks =
+        plan.is_root ? spread_blocks(mpi, all, comm->peers->size) : (struct blocks){no_buffer()};
     plan.block_bytes = all->varies ? ANY_BYTES : buffer_bytes(plan.is_root ? blocks.first : plan.mine);
     plan.coll = collective_new(mpi, comm, (struct signature){.root = root, .bytes = plan.block_bytes});
     plan.coll->out = blocks;

@@ -125,7 +125,8 @@ static void dynamic(void)
     CHECK(MPI_Put(&me, 1, MPI_INT, 0, address - 1, 1, MPI_INT, roaming) == MPI_ERR_RMA_RANGE);
     MPI_Win_fence(0, roaming);
     CHECK(me || best.index == (size > 1));
-    CHECK(MPI_Win_detach(roaming, &best) == MPI_SUCCESS && MPI_Win_detach(roaming, &best) == MPI_ERR_BASE);
+    CHECK(MPI_Win_detach(roaming, &best) == MPI_SUCCESS);
+    CHECK(MPI_Win_detach(roaming, &best) == MPI_ERR_BASE);
     MPI_Win_free(&roaming);
 }
 
