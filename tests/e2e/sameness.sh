@@ -29,11 +29,11 @@ test_tracing_and_loops_change_no_result() {
 }
 
 slow_optimization_changes_no_result() {
-    local build=$PWD/unoptimized
-    env -u MAKEFLAGS make -s -C "$ROOT" -j"$(nproc)" BUILD="$build" CFLAGS=-O0 all "$build/tests/storm"
+    local other=$PWD/unoptimized
+    env -u MAKEFLAGS make -s -C "$ROOT" -j"$(nproc)" BUILD="$other" CFLAGS=-O0 all "$other/tests/storm"
     write_script
     t3e --json -f script >optimized 2>&1
-    "$build/bin/t3e" --json -f script 2>&1 | cmp - optimized
+    "$other/bin/t3e" --json -f script 2>&1 | cmp - optimized
     "$ROOT/tests/storm/run" "$BUILD" 1 40 >optimized
-    "$ROOT/tests/storm/run" "$build" 1 40 | cmp - optimized
+    "$ROOT/tests/storm/run" "$other" 1 40 | cmp - optimized
 }

@@ -65,10 +65,16 @@ function showJobs(parent, data) {
     ...marks.map(([kind, all]) => [MARKS[kind], `${count(all.count)} ${kind}${all.count > 1 ? "s" : ""}${all.shown.length < all.count ? " (a sample is marked)" : ""}`]),
   ]);
   const canvas = surface(parent, 440, "Jobs over PEs and time", draw, describe);
-  canvas.addEventListener("pointerdown", (event) => (dragged = event.offsetX));
+  const zoom = (from, to) => {
+    range = [from, to];
+    canvas.redraw();
+  };
+  canvas.addEventListener("pointerdown", (event) => {
+    dragged = event.offsetX;
+  });
   canvas.addEventListener("pointerup", (event) => {
     const [from, to] = [dragged, event.offsetX].sort((a, b) => a - b).map((x) => Math.max(0, Math.min(data.seconds, box.valueAt(x))));
-    if (Math.abs(dragged - event.offsetX) > 5 && to - from > data.seconds * 1e-7) (range = [from, to]), canvas.redraw();
+    if (Math.abs(dragged - event.offsetX) > 5 && to - from > data.seconds * 1e-7) zoom(from, to);
   });
-  canvas.addEventListener("dblclick", () => ((range = [0, data.seconds]), canvas.redraw()));
+  canvas.addEventListener("dblclick", () => zoom(0, data.seconds));
 }

@@ -80,7 +80,10 @@ function showTorus(parent, machine) {
   const buttons = add(parent, "div", { textContent: "Colour by " });
   const key = add(parent, "div");
   let scene, last;
-  const draw = (pen, width, height) => drawTorus(pen, machine, (scene = project(pes, view, width, height)), ways[view.way].of);
+  const draw = (pen, width, height) => {
+    scene = project(pes, view, width, height);
+    drawTorus(pen, machine, scene, ways[view.way].of);
+  };
   const describe = (x, y) => {
     const hits = scene.points.filter((point) => Math.hypot(point.x - x, point.y - y) <= point.radius + 4);
     const rank = (point) => point.depth - (pes.state[point.i] === "down" ? 9 : 0);
@@ -97,17 +100,22 @@ function showTorus(parent, machine) {
     for (const button of buttons.children) button.ariaPressed = button.textContent === way;
     key.replaceChildren();
     legend(key, [...ways[way].legend, [ALARM, "down (a cross), or a dead link (a line)"]]);
+    canvas.redraw();
   };
-  for (const way of Object.keys(ways)) add(buttons, "button", { textContent: way, onclick: () => (choose(way), canvas.redraw()) });
+  for (const way of Object.keys(ways)) add(buttons, "button", { textContent: way, onclick: () => choose(way) });
   canvas.tabIndex = 0;
-  canvas.addEventListener("pointerdown", (event) => (last = event));
+  canvas.addEventListener("pointerdown", (event) => {
+    last = event;
+  });
   canvas.addEventListener("pointermove", (event) => {
     if (event.buttons && last) turn(event.clientX - last.clientX, event.clientY - last.clientY);
     last = event;
   });
   canvas.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: [-15, 0], ArrowRight: [15, 0], ArrowUp: [0, -15], ArrowDown: [0, 15] }[event.key];
-    if (step) event.preventDefault(), turn(...step);
+    if (!step) return;
+    event.preventDefault();
+    turn(...step);
   });
   choose(view.way);
 }
