@@ -57,9 +57,9 @@ static void create(struct world *world)
 
 struct shmem_rank *sh_state(struct rank *rank)
 {
-    if (!rank->shmem)
+    if (!rank->world->shmem)
         create(rank->world);
-    const struct shmem_world *all = rank->shmem->all;
+    const struct shmem_world *all = rank->world->shmem;
     /* What follows may be a spin on a word that another rank will write. */
     if (rank->task.slice_ns != all->slice_ns)
         task_set_slice(&rank->task, all->slice_ns);

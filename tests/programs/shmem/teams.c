@@ -40,7 +40,7 @@ static void reductions(shmem_team_t team, int place, int size)
     static float real, least;
     static double complex turn;
     static long sum;
-    bit = 1U << place, real = 3.5F - (float)place, turn = I, sum = place + 1;
+    bit = 1U << (unsigned)place % MOST_PES, real = 3.5F - (float)place, turn = I, sum = place + 1;
     shmem_or_reduce(team, &bits, &bit, 1);
     shmem_min_reduce(team, &least, &real, 1);
     shmem_prod_reduce(team, &turn, &turn, 1);
@@ -66,7 +66,7 @@ static void context(shmem_team_t team, int place, int size)
 static void use(shmem_team_t team, int place, int size)
 {
     CHECK(shmem_team_my_pe(team) == place && shmem_team_n_pes(team) == size);
-    if (team != SHMEM_TEAM_INVALID) {
+    if (place >= 0) {
         gathers(team, place, size);
         exchange(team, place, size, 1, 1);
         exchange(team, place, size, LONG_BLOCK, 2);
