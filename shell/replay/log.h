@@ -75,7 +75,7 @@ static inline time_ns seconds_to_ns(double seconds)
 {
     if (!(seconds >= 0))
         return -1;
-    if (seconds > (double)(TIME_LIMIT / SECOND))
+    if (seconds > (double)TIME_LIMIT / SECOND)
         return TIME_LIMIT + 1;
     int64_t whole = (int64_t)seconds;
     return whole * SECOND + (time_ns)((seconds - (double)whole) * 1e6 + 0.5) * MICROSECOND;

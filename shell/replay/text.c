@@ -5,10 +5,11 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
-enum { PIECE_BYTES = 1 << 18, FIRST_BYTES = 16 << 20 };
+enum { PIECE_BYTES = 1 << 18, FIRST_BYTES = 16 << 20, JSON_WITHIN_BYTES = 64 };
 
 static int32_t line_of_nul(const struct text *text)
 {
@@ -16,6 +17,13 @@ static int32_t line_of_nul(const struct text *text)
     while (line_next(&line))
         continue;
     return line.number + (!line.end || *line.end);
+}
+
+static bool check_length(const struct text *text, size_t length, GError **error)
+{
+    return length <= MOST_LOG_BYTES ||
+           fail(error, "%s holds more than %s of text, which is the limit; replay a part of it", text->path,
+                size_text(MOST_LOG_BYTES).text);
 }
 
 static bool check_piece(const struct text *text, size_t count, size_t *line_start, GError **error)
@@ -28,10 +36,9 @@ static bool check_piece(const struct text *text, size_t count, size_t *line_star
                     text->path, line_of_nul(text));
     const char *end = memrchr(piece, '\n', count) ?: memrchr(piece, '\r', count);
     *line_start = end ? (size_t)(end - text->bytes) : *line_start;
-    if (text->length + count > MOST_LOG_BYTES)
-        return fail(error, "%s holds more than %s of text, which is the limit; replay a part of it",
-                    text->path, size_text(MOST_LOG_BYTES).text);
-    bool is_json = text->bytes[strspn(text->bytes, "\xef\xbb\xbf \t\r\n")] == '{';
+    if (!check_length(text, text->length + count, error))
+        return false;
+    bool is_json = memchr(text->bytes, '{', MIN(text->length + count, JSON_WITHIN_BYTES));
     return text->length + count - *line_start <= MOST_LINE_BYTES || is_json ||
            fail(error, "%s has a line of more than %s, so it is not a log", text->path,
                 size_text(MOST_LINE_BYTES).text);
@@ -73,6 +80,9 @@ bool text_read(struct text *text, const char *path, GError **error)
 {
     bool piped = g_str_equal(path, "-");
     *text = (struct text){piped ? "standard input" : path};
+    struct stat status;
+    if (!piped && stat(path, &status) == 0 && !check_length(text, status.st_size, error))
+        return false;
     gzFile file = piped ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
     if (!file)
         return fail(error, "cannot read %s: %s", text->path, g_strerror(errno));

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The hashes in tests/data are of the schedules of an independent, plain scheduler.
 
-KTH=KTH-SP2-1996-2.1-cln.swf.gz
+KTH='KTH-SP2-1996-2.1-cln.swf.gz'
 
 # swf PES JOB...: writes the file log. A job is "SUBMIT RUN SIZE [ESTIMATE [USER]]".
 swf() {
@@ -97,6 +97,7 @@ test_the_best_checkpoint_interval_is_youngs() {
         t3e --json replay log --mtbf 1d --checkpoint $interval --checkpoint-cost 5m
     done >out
     holds 'map(.makespan_s) | index(min) == 2'
+    # shellcheck disable=SC2016
     holds '.[2] | (.lost_pe_s + .checkpointing_pe_s) as $waste | $waste / ($waste + .useful_pe_s) * 12 - 1 | fabs < 0.1'
     holds '.[2] | .faults / (.makespan_s / 86400) - 1 | fabs < 0.1'
     adds_up

@@ -120,6 +120,8 @@ test_a_log_without_jobs_is_an_error() {
     refuses "NUL" replay /dev/zero
     head -c 2000000 /dev/zero | tr '\0' 1 >log
     refuses "a line of more than 1M" replay log
+    truncate -s 2G log
+    refuses "more than 1G" replay log
     refuses "No such file" replay absent
     swf | sed '1s/4/99999999/' >log
     refuses "--cores-per-node" replay log
