@@ -98,6 +98,12 @@ struct machine {
     struct grm *grm;
 };
 
+/* The OS PEs of the first map are the physical ones from this up. */
+static inline node_id machine_first_os(const struct machine *machine)
+{
+    return machine->count - machine->layout.os;
+}
+
 /* A piece of the operating system. Parts are created by ascending `order`, then name, before the first boot,
  * and destroyed in reverse. Its state is `size` zeroed bytes; only `name` is required. */
 struct part {

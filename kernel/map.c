@@ -63,7 +63,7 @@ static struct node *find_stand_in(const struct machine *machine)
 
 static void replace_os_pes(struct machine *machine)
 {
-    for (node_id i = machine->count - machine->layout.os; i < machine->count; i++) {
+    for (node_id i = machine_first_os(machine); i < machine->count; i++) {
         struct node *other = machine->nodes[i].down ? find_stand_in(machine) : NULL;
         if (!other)
             continue;

@@ -91,8 +91,7 @@ void *fiber_swap_library_calls(void *list)
 
 void fiber_abandon(struct fiber *fiber)
 {
-    /* Frames that never returned left their red zones behind. The rest of the stack has none. */
-    char *top = fiber->stack + fiber->stack_bytes, *low = fiber->stack;
+    /* Frames that never returned left their red zones behind. */
     if (fiber->started)
-        ASAN_UNPOISON_MEMORY_REGION(low, top - low);
+        ASAN_UNPOISON_MEMORY_REGION(fiber->stack, fiber->stack_bytes);
 }

@@ -1,6 +1,7 @@
 #include "pe/names.h"
 
 #include <glib.h>
+#include <string.h>
 
 /* Not g_intern_string, whose memory grows with the square of the number of names. */
 const char *name_intern(const char *text)
@@ -8,4 +9,9 @@ const char *name_intern(const char *text)
     static GStringChunk *names;
     names = names ? names : g_string_chunk_new(4096);
     return text ? g_string_chunk_insert_const(names, text) : NULL;
+}
+
+int name_compare(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <sys/mman.h>
 
-/* For a large array that is filled from its start: taking it in small pages can cost more than filling it. */
+/* For a large array that is used throughout: taking it in small pages can cost more than filling it. */
 static inline void pages_prefer_huge(void *start, size_t bytes)
 {
     const size_t huge = (size_t)2 << 20, head = -(uintptr_t)start % huge;

@@ -64,14 +64,30 @@ const struct param *param_find(const char *name)
     return section;
 }
 
+int choice_index(const char *choices, const char *word)
+{
+    g_auto(GStrv) names = g_strsplit(choices, "|", -1);
+    for (int i = 0; names[i]; i++) {
+        if (g_ascii_strcasecmp(names[i], word) == 0)
+            return i;
+    }
+    return -1;
+}
+
+char *choice_name(const char *choices, int index)
+{
+    g_auto(GStrv) names = g_strsplit(choices, "|", -1);
+    return g_strdup(names[index]);
+}
+
 static bool parse_choice(const struct param *param, struct value *value, GError **error)
 {
     g_auto(GStrv) choices = g_strsplit(param->choices, "|", -1);
-    for (char **choice = choices; *choice; choice++) {
-        if (g_ascii_strcasecmp(*choice, value->text) == 0) {
-            memcpy(value->text, *choice, strlen(*choice));
-            return true;
-        }
+    int index = choice_index(param->choices, value->text);
+    if (index >= 0) {
+        g_free(value->text);
+        value->text = g_strdup(choices[index]);
+        return true;
     }
     g_autofree char *list = g_strjoinv(", ", choices);
     return fail(error, "'%s' is not one of %s", value->text, list);

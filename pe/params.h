@@ -45,3 +45,9 @@ const char **params_names(const struct params *params, const char *prefix);
 
 /* The declaration that governs a name, or NULL. */
 const struct param *param_find(const char *name);
+
+/* The place of a word among "a|b|c", in any letter case, or -1. */
+int choice_index(const char *choices, const char *word);
+
+/* Free the result. */
+char *choice_name(const char *choices, int index);

@@ -1,15 +1,11 @@
 #include "torus/topology.h"
 
+#include "pe/names.h"
 #include "torus/positions.h"
 
 #include <string.h>
 
 TABLE_DECLARE(topologies, struct topology_kind);
-
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 static const struct topology_kind *find_kind(const char *name, GError **error)
 {
@@ -20,7 +16,7 @@ static const struct topology_kind *find_kind(const char *name, GError **error)
             return *row;
         examples[row - topologies_begin] = (*row)->example;
     }
-    qsort(examples, topologies_end - topologies_begin, sizeof *examples, compare_texts);
+    qsort(examples, topologies_end - topologies_begin, sizeof *examples, name_compare);
     g_autofree char *list = g_strjoinv(", ", (char **)examples);
     (void)fail(error, "'%.60s' is not a topology such as %s", name, list);
     return NULL;

@@ -49,7 +49,7 @@ static int install(struct rank *rank, int target, int least)
 static int copy_target(struct rank *rank, int descriptor)
 {
     int target = descriptor_target(rank->process, descriptor);
-    return target < FILE_FIRST_DESCRIPTOR ? target : file_dup(rank, target, FILE_FIRST_DESCRIPTOR);
+    return target < FILE_FIRST_DESCRIPTOR ? target : file_dup(rank, target);
 }
 
 int descriptor_open(struct rank *rank, const char *path, int flags, mode_t mode)

@@ -17,17 +17,12 @@ struct gpm {
     struct operation operations[OPERATIONS];
 };
 
-static void answer(G_GNUC_UNUSED struct server *server, struct rpc *rpc)
-{
-    rpc_reply(rpc);
-}
-
 static const struct operation operations[OPERATIONS] = {
-    [GPM_FORK] = {"gpm fork", 0, answer, "costs.gpm_fork"},
-    [GPM_EXEC] = {"gpm exec", 0, answer, "costs.gpm_exec"},
-    [GPM_EXIT] = {"gpm exit", 0, answer, "costs.gpm_exit"},
-    [GPM_SIGNAL] = {"gpm signal", 0, answer, "costs.gpm_signal"},
-    [GPM_WAIT] = {"gpm wait", 0, answer, "costs.gpm_wait"},
+    [GPM_FORK] = {"gpm fork", 0, serve_at_once, "costs.gpm_fork"},
+    [GPM_EXEC] = {"gpm exec", 0, serve_at_once, "costs.gpm_exec"},
+    [GPM_EXIT] = {"gpm exit", 0, serve_at_once, "costs.gpm_exit"},
+    [GPM_SIGNAL] = {"gpm signal", 0, serve_at_once, "costs.gpm_signal"},
+    [GPM_WAIT] = {"gpm wait", 0, serve_at_once, "costs.gpm_wait"},
     [APP_STARTS] = {"gpm application starts", 0, serve_notice, "costs.gpm_fork"},
     [APP_ENDS] = {"gpm application ends", 0, serve_notice, "costs.gpm_exit"},
 };

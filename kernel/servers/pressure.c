@@ -92,7 +92,7 @@ static void check(struct event *event)
     struct pressure *pressure = OWNER(event, struct pressure, check);
     struct machine *machine = pressure->machine;
     g_autoptr(GPtrArray) stalled = g_ptr_array_new();
-    for (node_id i = machine->count - machine->layout.os; i < machine->count; i++) {
+    for (node_id i = machine_first_os(machine); i < machine->count; i++) {
         struct port *port = &machine->nodes[i].stand_in->port;
         if (port_is_stalled(port, QUEUE_RPC) && !port->endpoint.pe->memory_withheld &&
             !g_ptr_array_find(stalled, port, NULL))

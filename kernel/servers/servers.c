@@ -9,14 +9,9 @@ struct stay {
     time_ns since_ns, until_ns, busy_ns;
 };
 
-static node_id first_os(const struct machine *machine)
-{
-    return machine->count - machine->layout.os;
-}
-
 static struct node *find_home(struct machine *machine, const char *place, GError **error)
 {
-    int64_t number, first = first_os(machine);
+    int64_t number, first = machine_first_os(machine);
     if (g_str_has_prefix(place, "os:") && parse_integer(place + strlen("os:"), 0, INT32_MAX, &number, NULL))
         return &machine->nodes[first + number % machine->layout.os];
     if (parse_integer(place, first, machine->count - 1, &number, NULL))
@@ -142,7 +137,7 @@ bool server_move(struct machine *machine, struct server *server, struct node *to
 {
     if (to->down)
         return fail(error, "%s is down", node_name(machine, to).text);
-    for (node_id i = first_os(machine); i < machine->count; i++) {
+    for (node_id i = machine_first_os(machine); i < machine->count; i++) {
         if (machine->nodes[i].stand_in != to)
             continue;
         settle(server_instance(server), &machine->nodes[i]);
@@ -158,7 +153,7 @@ bool server_move(struct machine *machine, struct server *server, struct node *to
 /* The next OS PE after the service's first that has the fewest servers, and none of this service. */
 static struct node *emptiest_home(const struct machine *machine, const struct service *service)
 {
-    int32_t os = machine->layout.os, first = first_os(machine);
+    int32_t os = machine->layout.os, first = machine_first_os(machine);
     g_autofree int32_t *loads = g_new0(int32_t, os);
     g_autoptr(GPtrArray) all = servers_list(machine);
     for (unsigned i = 0; i < all->len; i++) {

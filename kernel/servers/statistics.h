@@ -52,5 +52,5 @@ const struct series *statistics_all(struct machine *machine);
 /* The PE that does the work of the i-th OS PE now. */
 static inline struct node *statistics_os_node(const struct machine *machine, int32_t column)
 {
-    return machine->nodes[machine->count - machine->layout.os + column].stand_in;
+    return machine->nodes[machine_first_os(machine) + column].stand_in;
 }

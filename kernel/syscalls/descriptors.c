@@ -16,10 +16,10 @@ struct host_file *descriptor_file(struct rank *rank, int descriptor)
     return file_in(assistant_state(rank)->files, descriptor);
 }
 
-int descriptor_find_free(struct rank *rank, int least)
+int descriptor_find_free(struct rank *rank)
 {
     const GPtrArray *files = assistant_state(rank)->files;
-    int descriptor = MAX(least, FILE_FIRST_DESCRIPTOR);
+    int descriptor = FILE_FIRST_DESCRIPTOR;
     while (file_in(files, descriptor))
         descriptor++;
     return descriptor < FILE_MOST_DESCRIPTORS ? descriptor : -EMFILE;
@@ -37,26 +37,16 @@ void descriptor_set(struct rank *rank, int descriptor, struct host_file *file)
     host_file_unref(old);
 }
 
-int file_dup(struct rank *rank, int descriptor, int least)
+int file_dup(struct rank *rank, int descriptor)
 {
     struct host_file *file = descriptor_file(rank, descriptor);
     assistant_charge(rank);
     if (!file)
         return -EBADF;
-    int copy = least < 0 || least >= FILE_MOST_DESCRIPTORS ? -EINVAL : descriptor_find_free(rank, least);
+    int copy = descriptor_find_free(rank);
     if (copy >= 0)
         descriptor_set(rank, copy, file);
     return copy;
-}
-
-int file_dup2(struct rank *rank, int descriptor, int wanted)
-{
-    struct host_file *file = descriptor_file(rank, descriptor);
-    assistant_charge(rank);
-    if (!file || wanted < FILE_FIRST_DESCRIPTOR || wanted >= FILE_MOST_DESCRIPTORS)
-        return -EBADF;
-    descriptor_set(rank, wanted, file);
-    return wanted;
 }
 
 int file_flags(struct rank *rank, int descriptor)

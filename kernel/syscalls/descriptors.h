@@ -6,8 +6,8 @@
 /* NULL unless it is open. */
 struct host_file *descriptor_file(struct rank *rank, int descriptor);
 
-/* The lowest free one from `least` up, or -EMFILE. */
-int descriptor_find_free(struct rank *rank, int least);
+/* The lowest free one, or -EMFILE. */
+int descriptor_find_free(struct rank *rank);
 
 /* Closes what it was. A file of NULL leaves it free. */
 void descriptor_set(struct rank *rank, int descriptor, struct host_file *file);

@@ -46,9 +46,7 @@ int file_list(struct rank *rank, const char *path, char ***names);
 /* But for SEEK_END, which asks the file server. */
 off_t file_lseek(struct rank *rank, int descriptor, off_t offset, int whence);
 
-/* The lowest free descriptor from `least` up: dup and F_DUPFD. */
-int file_dup(struct rank *rank, int descriptor, int least);
-int file_dup2(struct rank *rank, int descriptor, int wanted);
+int file_dup(struct rank *rank, int descriptor);
 
 /* F_GETFL. It takes no time, so it also serves to ask whether a descriptor is open. */
 int file_flags(struct rank *rank, int descriptor);

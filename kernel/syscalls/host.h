@@ -34,7 +34,7 @@ struct host_call {
     int64_t result; /* or -errno */
 };
 
-/* Files may outlive it only by their references. */
+/* Every file must be closed before it is freed. */
 struct host *host_new(int64_t most_open);
 void host_free(struct host *host);
 

@@ -61,7 +61,7 @@ int file_open(struct rank *rank, const char *path, int flags, mode_t mode)
     struct system_call *call = call_begin(rank);
     call->host.flags = flags;
     call->host.mode = mode;
-    int descriptor = descriptor_find_free(rank, 0);
+    int descriptor = descriptor_find_free(rank);
     int64_t result = descriptor < 0 ? descriptor : make(call, path, FILE_OPEN, host_open);
     if (result < 0)
         return end(call, result, "open");

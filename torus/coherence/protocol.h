@@ -1,8 +1,8 @@
 /* A directory protocol for a network that keeps no order. A block's home serves one miss at a time, and holds
  * later ones until the requester says that it is done.
  *
- *   clean block:  request -> home, block -> requester; invalidations -> sharers, acknowledgements ->
- * requester dirty block:  request -> home, forward -> owner, block -> requester, and after a read -> home too
+ * - Clean: request -> home, block -> requester; invalidations -> sharers, acknowledgements -> requester.
+ * - Dirty: request -> home, forward -> owner, block -> requester, and after a read -> home too.
  */
 #pragma once
 

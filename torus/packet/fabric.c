@@ -1,23 +1,15 @@
 /* Builds a fabric, takes packets in, and turns the timing wheel. */
 #include "torus/packet/state.h"
 
-#include <sys/mman.h>
+#include "pe/pages.h"
 
-enum {
-    HUGE_PAGE_BYTES = 1 << 21,
-    BLOCK_ITEMS = 256,
-    MOST_BLOCK_ITEMS = 1 << 17,
-    CACHED_PORTS = 1 << 12,
-    MOST_BUFFERS = 1 << 27
-};
+enum { BLOCK_ITEMS = 256, MOST_BLOCK_ITEMS = 1 << 17, CACHED_PORTS = 1 << 12, MOST_BUFFERS = 1 << 27 };
 
 /* Zeroed. With small pages, translating addresses would take most of a large fabric's time. */
 static void *new_table(size_t count, size_t size)
 {
     char *table = g_malloc0_n(count, size);
-    size_t skipped = -(uintptr_t)table % HUGE_PAGE_BYTES;
-    if (count * size >= skipped + HUGE_PAGE_BYTES)
-        madvise(table + skipped, count * size - skipped, MADV_HUGEPAGE);
+    pages_prefer_huge(table, count * size);
     return table;
 }
 

@@ -34,22 +34,6 @@ PARAM(outputs, "network.local_outputs", PARAM_INTEGER, "1", "Ports from a router
 PARAM(resend, "network.resend", PARAM_DURATION, "2us",
       "Time until a packet caught by a link fault is sent again", .most = MILLISECOND);
 
-int choice_index(const char *choices, const char *word)
-{
-    g_auto(GStrv) names = g_strsplit(choices, "|", -1);
-    for (int i = 0; names[i]; i++) {
-        if (g_ascii_strcasecmp(names[i], word) == 0)
-            return i;
-    }
-    return -1;
-}
-
-char *choice_name(const char *choices, int index)
-{
-    g_auto(GStrv) names = g_strsplit(choices, "|", -1);
-    return g_strdup(names[index]);
-}
-
 static int read_choice(const struct params *params, const char *name)
 {
     return choice_index(param_find(name)->choices, params_text(params, name));

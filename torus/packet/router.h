@@ -62,12 +62,6 @@ struct router_design router_reference(void);
 /* Fails if the design needs more than MOST_CHANNELS. */
 bool router_plan(const struct router_design *design, struct channel_plan *plan, GError **error);
 
-/* The place of a word among "a|b|c", in any letter case, or -1. */
-int choice_index(const char *choices, const char *word);
-
-/* Free the result. */
-char *choice_name(const char *choices, int index);
-
 /* I/O keeps to one path, and a read does not pass a write. */
 static inline bool class_is_ordered(enum packet_class class)
 {

@@ -1,5 +1,7 @@
 #include "torus/traffic/pattern.h"
 
+#include "pe/names.h"
+
 TABLE_DECLARE(patterns, struct pattern);
 
 const struct pattern *pattern_find(const char *name)
@@ -11,18 +13,13 @@ const struct pattern *pattern_find(const char *name)
     return NULL;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 const char **pattern_names(void)
 {
     size_t count = patterns_end - patterns_begin;
     const char **names = g_new0(const char *, count + 1);
     for (size_t i = 0; i < count; i++)
         names[i] = patterns_begin[i]->name;
-    qsort(names, count, sizeof *names, compare_names);
+    qsort(names, count, sizeof *names, name_compare);
     return names;
 }
 
