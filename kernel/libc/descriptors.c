@@ -156,6 +156,26 @@ LIBC_SYSTEM(int, flock, (int descriptor), TARGET < 0 ? -EBADF : -ENOLCK)
 LIBC_ALIAS(fdatasync, fsync);
 LIBC_ALIAS(dup3, dup2);
 LIBC_ALIAS(lockf, flock);
+LIBC_ALIAS(lockf64, flock); /* the loader takes this name for one like sinf64, and leaves its 64 on */
+
+/* These two return the error, and leave errno alone. */
+LIBC(int, posix_fadvise, (int descriptor))
+{
+    return descriptor_target(current_process(), descriptor) < 0 ? EBADF : 0;
+}
+
+LIBC(int, posix_fallocate, (int descriptor, off_t offset, off_t bytes))
+{
+    struct rank *rank = SYSTEM_CALL("posix_fallocate");
+    int flags = descriptor_flags(rank, descriptor);
+    if (flags < 0 || (flags & O_ACCMODE) == O_RDONLY)
+        return EBADF;
+    if (offset < 0 || bytes <= 0)
+        return EINVAL;
+    if (bytes > INT64_MAX - offset)
+        return EFBIG;
+    return -UNLESS_TERMINAL(ESPIPE, file_extend(rank, TARGET, offset + bytes));
+}
 
 #define MODE_ARGUMENT(mode, flags)                                                                           \
     va_list arguments;                                                                                       \

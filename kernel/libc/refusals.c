@@ -1,11 +1,11 @@
-/* Calls that would copy, replace or share the emulator itself. Each fails, and the first of its kind in an
- * application says why. */
+/* Calls that would copy, replace or share the emulator itself, or take a rank's descriptor for one of the
+ * host's. Each fails, and the first of its kind in an application says why. */
 #include "kernel/libc/process.h"
 
 #include <string.h>
 #include <threads.h>
 
-enum refusal { REFUSE_PROCESS, REFUSE_THREAD, REFUSE_CHANNEL };
+enum refusal { REFUSE_PROCESS, REFUSE_THREAD, REFUSE_CHANNEL, REFUSE_DESCRIPTOR };
 
 static void refuse(const char *call, enum refusal kind)
 {
@@ -13,6 +13,7 @@ static void refuse(const char *call, enum refusal kind)
         [REFUSE_PROCESS] = "a PE runs one task of an application",
         [REFUSE_THREAD] = "a rank has one thread",
         [REFUSE_CHANNEL] = "ranks talk by MPI or SHMEM",
+        [REFUSE_DESCRIPTOR] = "the file server has no such call",
     };
     struct rank *rank = SYSTEM_CALL(call);
     struct program_app *own = program_app_of(rank);
@@ -36,6 +37,7 @@ static void refuse(const char *call, enum refusal kind)
     }
 #define NO_PROCESS(name) REFUSED(int, name, REFUSE_PROCESS, -1)
 #define NO_CHANNEL(name) REFUSED(int, name, REFUSE_CHANNEL, -1)
+#define NO_SERVICE(name) REFUSED(int, name, REFUSE_DESCRIPTOR, -1)
 
 /* clang-format off */
 NO_PROCESS(fork) NO_PROCESS(vfork) NO_PROCESS(_Fork) NO_PROCESS(clone) NO_PROCESS(daemon)
@@ -47,6 +49,11 @@ REFUSED(FILE *, popen, REFUSE_PROCESS, NULL)
 REFUSED(int, pthread_create, REFUSE_THREAD, ENOSYS)
 REFUSED(int, thrd_create, REFUSE_THREAD, thrd_error)
 NO_CHANNEL(pipe) NO_CHANNEL(pipe2) NO_CHANNEL(socket) NO_CHANNEL(socketpair) NO_CHANNEL(shm_open) NO_CHANNEL(shmget)
+    NO_SERVICE(fchmod) NO_SERVICE(fchown) NO_SERVICE(fchdir) NO_SERVICE(futimens) NO_SERVICE(futimes)
+NO_SERVICE(fstatfs) NO_SERVICE(fstatvfs) NO_SERVICE(fallocate) NO_SERVICE(close_range) NO_SERVICE(closefrom)
+REFUSED(ssize_t, preadv, REFUSE_DESCRIPTOR, -1) REFUSED(ssize_t, pwritev, REFUSE_DESCRIPTOR, -1)
+REFUSED(ssize_t, sendfile, REFUSE_DESCRIPTOR, -1) REFUSED(ssize_t, copy_file_range, REFUSE_DESCRIPTOR, -1)
+REFUSED(void *, fdopendir, REFUSE_DESCRIPTOR, NULL)
     /* clang-format on */
 
     LIBC(int, system, (const char *command))

@@ -114,6 +114,14 @@ int file_ftruncate(struct rank *rank, int descriptor, off_t length)
                          (intmax_t)length);
 }
 
+int file_extend(struct rank *rank, int descriptor, off_t length)
+{
+    struct system_call *call = begin(rank, descriptor);
+    call->host.offset = length;
+    return (int)call_end(call, make(call, FILE_CHANGE, host_extend), "posix_fallocate(%d, %jd)", descriptor,
+                         (intmax_t)length);
+}
+
 /* It goes to the emulated disk and back. The host's is left alone. */
 int file_fsync(struct rank *rank, int descriptor)
 {

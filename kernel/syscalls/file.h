@@ -21,6 +21,8 @@ ssize_t file_write(struct rank *rank, int descriptor, const void *buffer, size_t
 ssize_t file_pread(struct rank *rank, int descriptor, void *buffer, size_t bytes, off_t offset);
 ssize_t file_pwrite(struct rank *rank, int descriptor, const void *buffer, size_t bytes, off_t offset);
 int file_ftruncate(struct rank *rank, int descriptor, off_t length);
+/* As file_ftruncate, but a longer file stays as it is. */
+int file_extend(struct rank *rank, int descriptor, off_t length);
 int file_fsync(struct rank *rank, int descriptor);
 
 /* Inode numbers count files in the order that the machine met them. Times are the virtual time of the last

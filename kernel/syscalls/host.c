@@ -169,6 +169,13 @@ void host_truncate(struct host_call *call)
     note_change(call, false);
 }
 
+void host_extend(struct host_call *call)
+{
+    uv_stat_t status;
+    if ((call->result = look(call, true, &status)) == 0 && call->file->size < call->offset)
+        host_truncate(call);
+}
+
 static void report_status(struct host_call *call, bool follow)
 {
     uv_stat_t status;

@@ -47,6 +47,7 @@ void host_nothing(struct host_call *call);
 void host_read(struct host_call *call);
 void host_write(struct host_call *call); /* leaves in `offset` where the data went */
 void host_truncate(struct host_call *call);
+void host_extend(struct host_call *call);
 void host_stat(struct host_call *call);
 void host_lstat(struct host_call *call);
 void host_access(struct host_call *call);

@@ -56,6 +56,13 @@ test_host_names_and_refusals() {
     [ "$(wc -l <err)" = 2 ]
 }
 
+test_descriptors_are_never_the_emulators() {
+    compile libc/descriptors
+    exits 0 t3e mpprun -n 2 ./descriptors
+    [ "$(wc -c <grown)" = $((1000 + 24)) ]
+    says err "fchmod is refused"
+}
+
 # At 450 MHz: 9,000,000 bytes at a cycle each, and 45,000 calls of 80 cycles with a block or two of 6.
 test_library_work_is_charged_unless_nothing_is_counted() {
     compile libc/process
