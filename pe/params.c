@@ -107,8 +107,10 @@ static bool parse_value(const struct param *param, struct value *value, GError *
     int64_t most = param->most ? param->most : INT32_MAX;
     value->integer = PARAM_AUTO;
     value->number = PARAM_AUTO;
-    if (g_strcmp0(param->initial, "auto") == 0 && g_str_equal(value->text, "auto"))
+    if (g_strcmp0(param->initial, "auto") == 0 && g_ascii_strcasecmp(value->text, "auto") == 0) {
+        g_strlcpy(value->text, "auto", sizeof "auto");
         return true;
+    }
     switch (param->type) {
     case PARAM_INTEGER:
         return parse_integer(value->text, param->least, most, &value->integer, error);

@@ -12,7 +12,8 @@ struct stay {
 static struct node *find_home(struct machine *machine, const char *place, GError **error)
 {
     int64_t number, first = machine_first_os(machine);
-    if (g_str_has_prefix(place, "os:") && parse_integer(place + strlen("os:"), 0, INT32_MAX, &number, NULL))
+    if (g_ascii_strncasecmp(place, "os:", strlen("os:")) == 0 &&
+        parse_integer(place + strlen("os:"), 0, INT32_MAX, &number, NULL))
         return &machine->nodes[first + number % machine->layout.os];
     if (parse_integer(place, first, machine->count - 1, &number, NULL))
         return &machine->nodes[number];

@@ -53,6 +53,11 @@ refuses_file() {
     refuses "$1" -m bad.ini pools
 }
 
+test_words_in_any_letter_case() {
+    t3e --json -m t3e:8 --set pools.os=auto --set servers.file=os:1 servers >expected
+    t3e --json -m t3e:8 --set pools.os=Auto --set servers.file=OS:1 servers | cmp expected -
+}
+
 test_bad_files() {
     refuses_file "bad.ini:2: unknown key 'pe.mzh'; did you mean 'pe.mhz'" '[pe]\nmzh = 1'
     refuses_file "bad.ini:3: pe.MHZ has another value on line 2" '[pe]\nmhz = 1\nMHZ = 2'
