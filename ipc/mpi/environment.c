@@ -91,18 +91,10 @@ int MPI_Get_processor_name(char *text, int *length)
     return MPI_SUCCESS;
 }
 
-/* It is free, but for a rank that reads the same time again and again, as an uncounted loop would. */
 double MPI_Wtime(void)
 {
     struct mpi_rank *mpi = mpi_state(RANK_CALL());
-    time_ns now = task_now(&mpi->rank->task);
-    mpi->same_readings = now == mpi->read_ns ? mpi->same_readings + 1 : 0;
-    mpi->read_ns = now;
-    if (mpi->same_readings > 1) {
-        task_charge(&mpi->rank->task, mpi->shared->poll_ns);
-        task_pace(&mpi->rank->task);
-    }
-    return (double)now / SECOND;
+    return wtime_read(&mpi->wtime, &mpi->rank->task, mpi->shared->poll_ns);
 }
 
 double MPI_Wtick(void)

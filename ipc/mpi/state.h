@@ -5,6 +5,7 @@
 
 #include "ipc/mpi/chain.h"
 #include "ipc/world.h"
+#include "ipc/wtime.h"
 
 #include <inttypes.h>
 
@@ -86,8 +87,7 @@ struct mpi_rank {
     int32_t slot_count, slot_capacity, free_slot;
     int thread_level;
     uint32_t contexts_made;
-    int32_t same_readings; /* of the clock */
-    time_ns read_ns;
+    struct wtime wtime;
     struct comm *self; /* NULL until comm_get is asked for it */
 
     struct mpi_extras *extras; /* see mpi_extras */

@@ -102,6 +102,6 @@ void shmem_pcontrol(G_GNUC_UNUSED int level, ...)
 
 double shmemx_wtime(void)
 {
-    struct task *task = &SH_CALL()->rank->task;
-    return (double)task_now(task) / SECOND;
+    struct shmem_rank *sh = SH_CALL();
+    return wtime_read(&sh->wtime, &sh->rank->task, sh->all->poll_ns);
 }

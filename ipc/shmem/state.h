@@ -4,6 +4,7 @@
 
 #include "ipc/shmem/include/shmem.h"
 #include "ipc/world.h"
+#include "ipc/wtime.h"
 
 /* Ranks start, start + stride, and so on. Every team and active set is one. */
 struct sh_set {
@@ -47,6 +48,7 @@ struct shmem_rank {
     size_t scratch_bytes[2];
 
     uint64_t heap_calls;
+    struct wtime wtime;
 };
 
 struct shmem_world {

@@ -54,6 +54,12 @@ mistake() {
     says err "${@:3}"
 }
 
+test_reading_the_clock_moves_time_on_without_counting() {
+    printf '#include <shmemx.h>\nint main(void) { while (shmemx_wtime() < 1e-3) continue; }\n' >spin.c
+    t3ecc --no-count spin.c -o spin
+    exits 0 t3e mpprun -n 2 --time 1s ./spin
+}
+
 test_bad_arguments_are_named() {
     compile shmem/mistakes
     mistake pe 1 "rank 1" shmem_long_p "there is no PE 4: the application has PEs 0 to 3"
