@@ -35,10 +35,28 @@ test_classic_calls_eureka_and_mpi_together() {
 }
 
 test_headers_suit_old_and_strict_compilers() {
-    printf '#define size 1\n#include <mpp/shmem.h>\n#include <pshmem.h>\nint main(void) { return _my_pe(); }\n' >old.c
-    for standard in gnu89 c99 c11; do
-        t3ecc -std="$standard" -Wall -Wextra -Werror -c old.c
+    {
+        echo '#define size 1'
+        printf '#include <%s.h>\n' mpp/shmem pshmem shmemx
+        echo '#undef size'
+        echo '#include <mpi.h>'
+        echo 'int main(void) { return _my_pe(); }'
+    } >old.c
+    for standard in c89 gnu89 c99 c11; do
+        t3ecc -std="$standard" -Wall -Wextra -pedantic -Werror -c old.c
     done
+}
+
+test_every_declared_call_links() {
+    printf '#include <%s.h>\n' mpp/shmem pshmem shmemx >all.c
+    t3ecc -std=c99 -fsyntax-only -aux-info declared all.c
+    {
+        echo 'void *calls[] = {'
+        grep -oP '\w+(?= \()' declared | sed 's/$/,/'
+        echo '}; int main(void) { return sizeof calls < 3000 * sizeof *calls; }'
+    } >>all.c
+    t3ecc -std=c99 all.c -o all
+    exits 0 t3e mpprun -n 1 ./all
 }
 
 test_accesses_act_on_arrival_without_the_targets_cpu() {

@@ -1,6 +1,9 @@
 /* Every call whose name starts with shmem. Include <shmem.h> or <pshmem.h>, not this: each reads it once,
  * with T3E_SHMEM_NAME giving the prefix. */
 
+/* Keeps -pedantic quiet in C89, which has no long long, complex types or variadic macros. */
+#pragma GCC system_header
+
 /* clang-format off */
 #define T3E_CALL(RESULT, NAME, ...) RESULT T3E_SHMEM_NAME(NAME)(__VA_ARGS__);
 /* A call, and its twin that takes a context first. */

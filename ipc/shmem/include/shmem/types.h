@@ -4,6 +4,9 @@
  * another's alias, as _Generic requires. Names start with _ so that a program's macros cannot alter them. */
 #pragma once
 
+/* Keeps -pedantic quiet in C89, which has no long long, complex types or variadic macros. */
+#pragma GCC system_header
+
 /* clang-format off */
 #define T3E_SHMEM_SIGNED(X, A) X(int, _int, A) X(long, _long, A) X(long long, _longlong, A)
 #define T3E_SHMEM_UNSIGNED(X, A) \
