@@ -2,7 +2,7 @@
 #include "ipc/mpi/collectives.h"
 #include "pe/random.h"
 
-/* Contexts are 62-bit hashes of a communicator's descent, so that all members know one without a message. */
+/* Contexts are hashes of a communicator's descent, so that all members know one without a message. */
 uint64_t context_mix(uint64_t context, uint64_t salt)
 {
     struct random first = {salt}, second = {context ^ random_next(&first)};

@@ -56,7 +56,7 @@ struct comm {
     struct group *group;   /* the local one */
     struct group *peers;   /* those that messages address: the remote group, or `group` again */
     struct comm *local;    /* only in an intercommunicator: an intracommunicator of `group`, with no handle */
-    uint64_t context;      /* the same in all members; its low bits are left for an enum channel */
+    uint64_t context;      /* the same in all members; a message adds its enum channel */
     uint32_t children;     /* communicators made from it so far */
     uint32_t collectives;  /* started on it so far; theirs to count */
     struct layout *layout; /* NULL without a topology */
@@ -68,6 +68,12 @@ struct comm {
 struct comm *comm_get(struct mpi_rank *mpi, MPI_Comm handle);
 struct comm *intracomm_get(struct mpi_rank *mpi, MPI_Comm handle);
 struct comm *intercomm_get(struct mpi_rank *mpi, MPI_Comm handle);
+
+/* Of an intercommunicator's two sides, the first is that whose leader has the lower world rank. */
+static inline bool comm_is_second_side(const struct comm *comm)
+{
+    return comm->local && group_at(comm->group, 0) > group_at(comm->peers, 0);
+}
 
 static inline struct comm *comm_hold(struct comm *comm)
 {

@@ -79,12 +79,6 @@ static union ballot vote(struct mpi_rank *mpi, struct comm *comm, union ballot m
     return ballots[0];
 }
 
-/* Both sides of an intercommunicator agree on which comes first. */
-static bool is_second_side(const struct comm *comm)
-{
-    return group_at(comm->group, 0) > group_at(comm->peers, 0);
-}
-
 static struct comm *join_sides(struct mpi_rank *mpi, struct comm *comm, bool is_second)
 {
     const struct group *low = is_second ? comm->peers : comm->group,
@@ -101,7 +95,7 @@ static struct comm *join_sides(struct mpi_rank *mpi, struct comm *comm, bool is_
 
 struct comm *comm_split(struct mpi_rank *mpi, struct comm *comm, int color, int key)
 {
-    bool side = is_second_side(comm);
+    bool side = comm_is_second_side(comm);
     struct comm *all = comm->local ? join_sides(mpi, comm, side) : comm_hold(comm);
     union ballot result = vote(mpi, all, (union ballot){{color, side, key, all->rank}}, comm->local != NULL);
     comm_release(mpi, all);
@@ -297,7 +291,7 @@ int MPI_Intercomm_merge(MPI_Comm comm, int high, MPI_Comm *made)
     bool is_second = high;
     if (!parent->rank &&
         negotiate(mpi, parent, 0, TAG_MERGE, (struct treaty){NULL, is_second}).value == is_second)
-        is_second = is_second_side(parent);
+        is_second = comm_is_second_side(parent);
     coll_bcast(mpi, parent->local, &is_second, sizeof is_second, 0);
     *OUT(made) = comm_publish(mpi, join_sides(mpi, parent, is_second), parent);
     return MPI_SUCCESS;

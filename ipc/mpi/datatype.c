@@ -3,30 +3,28 @@
 
 #include <string.h>
 
-#define INDEX(handle) ((handle)&HANDLE_INDEX_MASK)
-
 /* Takes the handle's name before the preprocessor turns it into a number. */
 #define BASIC(handle, c_type, kind, external)                                                                \
-    [INDEX(handle)] = {{handle, .name = #handle},                                                            \
-                       .size = sizeof(c_type),                                                               \
-                       .extent = sizeof(c_type),                                                             \
-                       .true_ub = sizeof(c_type),                                                            \
-                       .elements = 1,                                                                        \
-                       .uniform = handle,                                                                    \
-                       .predefined = true,                                                                   \
-                       .committed = true,                                                                    \
-                       .dense = true,                                                                        \
-                       .alignment = _Alignof(c_type),                                                        \
-                       .encoding = ENCODING_##kind,                                                          \
-                       .external_size = external}
+    [HANDLE_INDEX(handle)] = {{handle, .name = #handle},                                                     \
+                              .size = sizeof(c_type),                                                        \
+                              .extent = sizeof(c_type),                                                      \
+                              .true_ub = sizeof(c_type),                                                     \
+                              .elements = 1,                                                                 \
+                              .uniform = handle,                                                             \
+                              .predefined = true,                                                            \
+                              .committed = true,                                                             \
+                              .dense = true,                                                                 \
+                              .alignment = _Alignof(c_type),                                                 \
+                              .encoding = ENCODING_##kind,                                                   \
+                              .external_size = external}
 #define MARKER(handle, bound)                                                                                \
-    [INDEX(handle)] = {{handle, .name = #handle},                                                            \
-                       .uniform = handle,                                                                    \
-                       .predefined = true,                                                                   \
-                       .committed = true,                                                                    \
-                       .dense = true,                                                                        \
-                       .bound = true,                                                                        \
-                       .alignment = 1}
+    [HANDLE_INDEX(handle)] = {{handle, .name = #handle},                                                     \
+                              .uniform = handle,                                                             \
+                              .predefined = true,                                                            \
+                              .committed = true,                                                             \
+                              .dense = true,                                                                 \
+                              .bound = true,                                                                 \
+                              .alignment = 1}
 
 #define PAIRS(X)                                                                                             \
     X(FLOAT_INT, float, MPI_FLOAT, int, MPI_INT, 8)                                                          \
@@ -45,22 +43,22 @@
         second_type index;                                                                                   \
     };                                                                                                       \
     static struct block halves_##id[] = {                                                                    \
-        {0, 1, 1, 0, &predefined_types[INDEX(first)]},                                                       \
-        {offsetof(struct pair_##id, index), 1, 1, 0, &predefined_types[INDEX(second)]}};
+        {0, 1, 1, 0, &predefined_types[HANDLE_INDEX(first)]},                                                \
+        {offsetof(struct pair_##id, index), 1, 1, 0, &predefined_types[HANDLE_INDEX(second)]}};
 #define PAIR(id, first_type, first, second_type, second, external)                                           \
-    [INDEX(MPI_##id)] = {{MPI_##id, .name = "MPI_" #id},                                                     \
-                         .size = sizeof(first_type) + sizeof(second_type),                                   \
-                         .extent = sizeof(struct pair_##id),                                                 \
-                         .true_ub = offsetof(struct pair_##id, index) + sizeof(second_type),                 \
-                         .elements = 2,                                                                      \
-                         .uniform = MPI_##id,                                                                \
-                         .predefined = true,                                                                 \
-                         .committed = true,                                                                  \
-                         .dense = offsetof(struct pair_##id, index) == sizeof(first_type),                   \
-                         .alignment = _Alignof(struct pair_##id),                                            \
-                         .external_size = external,                                                          \
-                         .block_count = 2,                                                                   \
-                         .blocks = halves_##id},
+    [HANDLE_INDEX(MPI_##id)] = {{MPI_##id, .name = "MPI_" #id},                                              \
+                                .size = sizeof(first_type) + sizeof(second_type),                            \
+                                .extent = sizeof(struct pair_##id),                                          \
+                                .true_ub = offsetof(struct pair_##id, index) + sizeof(second_type),          \
+                                .elements = 2,                                                               \
+                                .uniform = MPI_##id,                                                         \
+                                .predefined = true,                                                          \
+                                .committed = true,                                                           \
+                                .dense = offsetof(struct pair_##id, index) == sizeof(first_type),            \
+                                .alignment = _Alignof(struct pair_##id),                                     \
+                                .external_size = external,                                                   \
+                                .block_count = 2,                                                            \
+                                .blocks = halves_##id},
 
 PAIRS(PAIR_LAYOUT)
 
@@ -130,7 +128,7 @@ struct object *datatype_object(struct mpi_rank *mpi, struct datatype *type)
     struct mpi_extras *extras = mpi_extras(mpi);
     if (!extras->predefined_types)
         extras->predefined_types = mpi_alloc(mpi, PREDEFINED_TYPES * sizeof(struct object));
-    struct object *object = &extras->predefined_types[INDEX(type->object.handle)];
+    struct object *object = &extras->predefined_types[HANDLE_INDEX(type->object.handle)];
     object->handle = type->object.handle;
     return object;
 }

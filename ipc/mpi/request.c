@@ -18,8 +18,8 @@ struct request *request_take(struct mpi_rank *mpi)
 struct request *request_new(struct mpi_rank *mpi, const struct request_kind *kind, struct comm *comm)
 {
     struct request *request = request_take(mpi);
-    *request = (struct request){
-        .mpi = mpi, .kind = kind, .comm = comm ? comm_hold(comm) : NULL, .pending = 1, .is_pooled = true};
+    *request =
+        (struct request){.mpi = mpi, .kind = kind, .comm = comm ? comm_hold(comm) : NULL, .pending = 1};
     return request;
 }
 

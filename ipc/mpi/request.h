@@ -9,7 +9,7 @@
 #include "ipc/mpi/datatype.h"
 
 /* Messages of different channels never match. */
-enum channel { CHANNEL_PROGRAM, CHANNEL_COLLECTIVE, CHANNEL_SETUP, CHANNEL_WINDOW, CHANNELS };
+enum channel { CHANNEL_PROGRAM, CHANNEL_COLLECTIVE, CHANNEL_SETUP, CHANNELS };
 
 /* Tags in CHANNEL_SETUP, apart from those that the program gives. */
 enum { TAG_SPLIT = -2, TAG_MERGE = -3, TAG_EDGE = -4 };
@@ -43,7 +43,7 @@ struct request {
     void *owner; /* for `done` */
 
     int32_t pending; /* 0 when complete */
-    bool awaited, inactive, is_receive, is_pooled;
+    bool awaited, inactive, is_receive;
     time_ns time_ns;   /* when it started; then when it completed, which may be ahead of the clock */
     time_ns finish_ns; /* CPU time that the rank owes once it learns of completion */
     MPI_Status status; /* MPI_ERROR is MPI_ERR_TRUNCATE if more was sent than fits */

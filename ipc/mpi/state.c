@@ -163,7 +163,7 @@ int handle_new(struct mpi_rank *mpi, enum kind kind, void *object)
 
 void handle_free(struct mpi_rank *mpi, int handle)
 {
-    int32_t index = (handle & HANDLE_INDEX_MASK) - HANDLE_FIRST;
+    int32_t index = HANDLE_INDEX(handle) - HANDLE_FIRST;
     mpi->slots[index] = (struct handle_slot){NULL, mpi->free_slot};
     mpi->free_slot = index + 1;
 }
@@ -191,7 +191,7 @@ G_NORETURN static void refuse_handle(struct mpi_rank *mpi, enum kind kind, int h
     unsigned given = (unsigned)handle >> HANDLE_KIND_SHIFT;
     if (!handle)
         mpi_raise(mpi, error, "the %s is %s", noun, kinds[kind].null);
-    if (given == kind && (handle & HANDLE_INDEX_MASK) < HANDLE_FIRST)
+    if (given == kind && HANDLE_INDEX(handle) < HANDLE_FIRST)
         mpi_raise(mpi, error, "a predefined %s cannot be used here", noun);
     if (given == kind)
         mpi_raise(mpi, error, "the %s has been freed", noun);

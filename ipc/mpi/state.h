@@ -29,6 +29,7 @@ enum kind {
 
 /* Indices below HANDLE_FIRST are those of predefined objects, which are in no table. */
 enum { HANDLE_KIND_SHIFT = 24, HANDLE_INDEX_MASK = 0xffffff, HANDLE_FIRST = 256 };
+#define HANDLE_INDEX(handle) ((handle)&HANDLE_INDEX_MASK)
 
 /* Opens a communicator, a datatype or a window: what has attributes, a name and an error handler. */
 struct object {
@@ -91,7 +92,6 @@ struct mpi_rank {
     struct comm *self; /* NULL until comm_get is asked for it */
 
     struct mpi_extras *extras; /* see mpi_extras */
-    struct coll_rank *coll;    /* NULL at first */
     struct rma_rank *rma;      /* NULL at first */
 };
 
