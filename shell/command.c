@@ -2,6 +2,7 @@
 #include "shell/command.h"
 
 #include "pe/units.h"
+#include "torus/packet/router.h"
 
 #include <string.h>
 
@@ -121,11 +122,14 @@ static bool parse_options(struct call *call, char *const *words, GError **error)
 
 struct call *call_new(struct session *session, char *const *words, bool background, const char *origin)
 {
-    if (words[1] && g_str_equal(words[1], "--help") && !g_str_equal(words[0], "help"))
-        return call_new(session, (char *[]){"help", words[0], NULL}, background, origin);
+    const struct command *command = command_find(words);
+    bool two_words = command && strchr(command->name, ' ');
+    if (g_strcmp0(words[1 + two_words], "--help") == 0 && !g_str_equal(words[0], "help"))
+        return call_new(session, (char *[]){"help", words[0], two_words ? words[1] : NULL, NULL}, background,
+                        origin);
     struct call *call = g_new(struct call, 1);
     *call = (struct call){.session = session,
-                          .command = command_find(words),
+                          .command = command,
                           .word = g_strdup(words[0]),
                           .origin = g_strdup(origin),
                           .background = background,
@@ -199,4 +203,20 @@ bool option_duration(const struct call *call, const char *name, time_ns *value, 
 {
     const char *text = option_text(call, name);
     return !text || parse_duration(text, value, error) || blame_option(name, error);
+}
+
+bool option_size(const struct call *call, const char *name, int64_t *value, GError **error)
+{
+    const char *text = option_text(call, name);
+    return !text || parse_size(text, value, error) || blame_option(name, error);
+}
+
+bool option_choice(const struct call *call, const char *name, const char *choices, int *value, GError **error)
+{
+    const char *text = option_text(call, name);
+    if (!text || (*value = choice_index(choices, text)) >= 0)
+        return true;
+    g_auto(GStrv) names = g_strsplit(choices, "|", -1);
+    g_autofree char *list = g_strjoinv(", ", names);
+    return fail_usage(error, "--%s: '%.40s' is not one of %s", name, text, list);
 }

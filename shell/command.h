@@ -83,3 +83,8 @@ bool option_integer(const struct call *call, const char *name, int64_t least, in
 bool option_number(const struct call *call, const char *name, double least, double most, double *value,
                    GError **error);
 bool option_duration(const struct call *call, const char *name, time_ns *value, GError **error);
+bool option_size(const struct call *call, const char *name, int64_t *value, GError **error);
+
+/* Likewise. `choices` is as "a|b|c", and the value is an index among them. */
+bool option_choice(const struct call *call, const char *name, const char *choices, int *value,
+                   GError **error);

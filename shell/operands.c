@@ -47,6 +47,11 @@ struct app *parse_apid(const struct machine *machine, const char *text, GError *
     return app;
 }
 
+bool check_time(time_ns when, GError **error)
+{
+    return when <= TIME_LIMIT || fail(error, "virtual time ends at %s", duration_text(TIME_LIMIT).text);
+}
+
 json_t *add_app(json_t *object, const struct app *app)
 {
     bool queued = app->state == APP_QUEUED, placed = !queued && app->place.length;

@@ -1,4 +1,4 @@
-/* PEs and applications, as users name them and as results show them. */
+/* PEs, applications and times, as users name them and as results show them. */
 #pragma once
 
 #include "kernel/app.h"
@@ -10,6 +10,9 @@ struct node *parse_pe(const struct machine *machine, const char *text, GError **
 
 /* NULL on failure. */
 struct app *parse_apid(const struct machine *machine, const char *text, GError **error);
+
+/* Fails if virtual time never gets there. */
+bool check_time(time_ns when, GError **error);
 
 /* Add an application's keys, or a PE's x, y and z, to the object, and return it. */
 json_t *add_app(json_t *object, const struct app *app);

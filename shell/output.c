@@ -40,6 +40,15 @@ void output_wrapped(FILE *stream, const char *text, int at, int indent)
     fputc('\n', stream);
 }
 
+void output_column(const char *text, int width)
+{
+    int length = (int)g_utf8_strlen(text, -1);
+    if (length > width)
+        printf("%.*s+", (int)(g_utf8_offset_to_pointer(text, width - 1) - text), text);
+    else
+        printf("%s%*s", text, width - length, "");
+}
+
 /* Only a terminal gets broken lines, so that a sentence in a file can be searched for. */
 void output_note(const char *format, ...)
 {

@@ -19,6 +19,9 @@ void output_echo(const char *line);
 /* Breaks at spaces to fit the screen. The cursor is at column `at`; later lines are indented by `indent`. */
 void output_wrapped(FILE *stream, const char *text, int at, int indent);
 
+/* Prints exactly that many characters: spaces fill up, and a + ends text that is cut. */
+void output_column(const char *text, int width);
+
 /* Whether standard output is a terminal that wants colour. */
 bool output_has_colour(void);
 

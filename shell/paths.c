@@ -11,6 +11,12 @@ char *installed_path(const char *relative)
     return g_build_filename(prefix, relative, NULL);
 }
 
+char *installed_file(const char *relative, const char *name, const char *suffix)
+{
+    g_autofree char *folder = installed_path(relative), *path = g_strconcat(folder, "/", name, suffix, NULL);
+    return !strchr(name, '/') && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path) : NULL;
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);

@@ -7,12 +7,14 @@
 
 enum { FIRST_US = 100000, NEXT_US = 100000, BAR_COLUMNS = 40 };
 
+static const volatile sig_atomic_t *control_c;
 static int64_t due_us;
 static bool shown;
 static int lines_shown;
 
-void progress_reset(void)
+void progress_reset(const volatile sig_atomic_t *interrupted)
 {
+    control_c = interrupted;
     due_us = isatty(STDERR_FILENO) ? g_get_monotonic_time() + FIRST_US : 0;
 }
 
@@ -31,11 +33,22 @@ void progress_show(const char *text, double fraction)
     }
     fflush(stdout);
     if (fraction < 0)
-        fprintf(stderr, "\r[%s] %.18s  Ctrl-C pauses\033[K", bar, text);
+        fprintf(stderr, "\r[%s] %.34s\033[K", bar, text);
     else
         fprintf(stderr, "\r[%s] %3.0f%%  %.28s\033[K", bar, 100 * fraction, text);
     shown = true;
     due_us = g_get_monotonic_time() + NEXT_US;
+}
+
+bool progress_goes_on(const char *activity, double fraction, GError **error)
+{
+    if (control_c && *control_c) {
+        g_set_error(error, T3E_ERROR, STATUS_INTERRUPTED, "interrupted while %s", activity);
+        return false;
+    }
+    if (progress_is_due())
+        progress_show(activity, fraction);
+    return true;
 }
 
 void progress_show_picture(const char *lines)

@@ -3,6 +3,7 @@
 #include "shell/command.h"
 #include "shell/line.h"
 #include "shell/output.h"
+#include "shell/progress.h"
 
 #include <errno.h>
 #include <string.h>
@@ -29,7 +30,7 @@ int script_run_line(struct session *session, const char *line, const char *origi
         const struct sentence *sentence = &g_array_index(sentences, struct sentence, i);
         int status = session_run(session, call_new(session, sentence->words, sentence->background, origin));
         if (session->interrupted)
-            return 128 + SIGINT;
+            return STATUS_INTERRUPTED;
         if (status && !sentence->may_fail)
             return status;
     }

@@ -13,7 +13,7 @@
 
 #include <string.h>
 
-enum { EVENTS_BETWEEN_LOOKS = 256, STATUS_INTERRUPTED = 128 + SIGINT };
+enum { EVENTS_BETWEEN_LOOKS = 256 };
 
 static struct session *interruptible;
 
@@ -182,7 +182,9 @@ static void show_progress(const struct session *session)
         if (call->command->progress)
             fraction = call->command->progress(call);
     }
-    progress_show(duration_text(session->clock.now).text, fraction);
+    g_autofree char *text =
+        g_strconcat(duration_text(session->clock.now).text, fraction < 0 ? "  Ctrl-C pauses" : "", NULL);
+    progress_show(text, fraction);
 }
 
 static void run_clock(struct session *session)
@@ -238,7 +240,7 @@ static int await(struct session *session, struct call *call)
 
 int session_run(struct session *session, struct call *call)
 {
-    progress_reset();
+    progress_reset(&session->interrupted);
     int status = 0;
     if (!start(session, call))
         status = conclude(call);
@@ -250,16 +252,21 @@ int session_run(struct session *session, struct call *call)
     return status;
 }
 
-static void deferred_due(struct event *event)
+static void timer_due(struct event *event)
 {
     session_wake(OWNER(event, struct call, timer)->session);
+}
+
+void session_wake_at(struct call *call, time_ns when)
+{
+    call->timer.fire = timer_due;
+    clock_schedule(&call->session->clock, &call->timer, when);
 }
 
 void session_defer(struct session *session, struct call *call, time_ns when)
 {
     call->detached = true;
-    call->timer.fire = deferred_due;
-    clock_schedule(&session->clock, &call->timer, when);
+    session_wake_at(call, when);
     g_queue_push_tail(&session->deferred, call);
 }
 

@@ -51,6 +51,9 @@ bool session_may_go_on(const struct session *session);
  */
 void session_step(struct session *session);
 
+/* Schedules the call's timer to wake its session. */
+void session_wake_at(struct call *call, time_ns when);
+
 /* Takes the call, and starts it in the background at that time. */
 void session_defer(struct session *session, struct call *call, time_ns when);
 

@@ -17,18 +17,28 @@ static bool run_ps(struct call *call, G_GNUC_UNUSED GError **error)
     return true;
 }
 
+static void show_row(const json_t *app)
+{
+    bool ended = json_is_integer(json_object_get(app, "exit_status"));
+    const char *name = get_text(app, "name");
+    printf("%6lld  ", get_integer(app, "apid"));
+    output_column(get_text(app, "user"), 8);
+    printf(" %5lld  ", get_integer(app, "size"));
+    output_column(get_text(app, "place"), 14);
+    printf(" %-8s %8s  %6s  ", get_text(app, "state"), duration_text(get_integer(app, "elapsed_ns")).text,
+           ended ? count_text(get_integer(app, "exit_status")).text : "");
+    output_column(name, (int)MIN(g_utf8_strlen(name, -1), 14));
+    putchar('\n');
+}
+
 static void show_ps(G_GNUC_UNUSED const struct call *call, const json_t *result)
 {
     const json_t *apps = json_object_get(result, "apps"), *app;
     size_t i;
-    puts(json_array_size(apps) ? "  APID  USER      SIZE  PES            STATE      ELAPSED  STATUS  NAME"
+    puts(json_array_size(apps) ? "  APID  USER      SIZE  PES            STATE     ELAPSED  STATUS  NAME"
                                : "Nothing is running or queued.");
     json_array_foreach (apps, i, app) {
-        bool ended = json_is_integer(json_object_get(app, "exit_status"));
-        printf("%6lld  %-8.8s %5lld  %-14.14s %-9s %8s  %6s  %s\n", get_integer(app, "apid"),
-               get_text(app, "user"), get_integer(app, "size"), get_text(app, "place"),
-               get_text(app, "state"), duration_text(get_integer(app, "elapsed_ns")).text,
-               ended ? count_text(get_integer(app, "exit_status")).text : "", get_text(app, "name"));
+        show_row(app);
         g_auto(GStrv) lines = g_strsplit(get_text(app, "reason"), "\n", -1);
         for (char **line = lines; *line; line++)
             output_wrapped(stdout, *line, printf("%8s", ""), line == lines ? 8 : 12);

@@ -27,6 +27,7 @@ static void print_comment(const char *text)
         int length = (int)strnlen(text, SCREEN_COLUMNS - 2);
         while (length > 1 && text[length] && text[length] != ' ')
             length--;
+        length = length > 1 ? length : (int)strcspn(text + 1, " ") + 1;
         printf("%s# %.*s%s\n", STYLE("2"), length, text, STYLE("0"));
         text += length + (text[length] == ' ');
     }
@@ -36,7 +37,9 @@ static void show_config(G_GNUC_UNUSED const struct call *call, const json_t *res
 {
     const char *section, *key;
     json_t *keys, *value;
-    printf("# %s, with every default. This is itself a machine file.\n", get_text(result, "machine"));
+    g_autofree char *title = g_strdup_printf("%s, with every default. This is itself a machine file.",
+                                             get_text(result, "machine"));
+    print_comment(title);
     json_object_foreach (json_object_get(result, "config"), section, keys) {
         printf("\n[%s]\n", section);
         const struct param *last = NULL;

@@ -11,10 +11,11 @@ enum { MOST_DESIGNED_NODES = 100 * 1000 * 1000, MOST_BOOTED_NODES = MOST_NODES /
 /* What users may give for each switch, and have added up. */
 static const struct total {
     const char *key, *heading, *edge_option, *core_option, *cable_option;
+    int width;
 } totals[] = {
-    {"rack_units", "UNITS", "edge-units", "core-units", NULL},
-    {"weight_kg", "KG", "edge-weight", "core-weight", NULL},
-    {"cost", "COST", "edge-cost", "core-cost", "cable-cost"},
+    {"rack_units", "UNITS", "edge-units", "core-units", NULL, 6},
+    {"weight_kg", "KG", "edge-weight", "core-weight", NULL, 7},
+    {"cost", "COST", "edge-cost", "core-cost", "cable-cost", 11},
 };
 
 enum { TOTALS = G_N_ELEMENTS(totals), NOT_GIVEN = -1 };
@@ -193,7 +194,7 @@ static void show_totals(const json_t *row, bool heading)
 {
     for (int i = 0; i < TOTALS; i++) {
         if (json_object_get(row, totals[i].key))
-            printf(" %*s", totals[i].cable_option ? 11 : 7,
+            printf(" %*s", totals[i].width,
                    heading ? totals[i].heading : count_text(llround(get_number(row, totals[i].key))).text);
     }
     printf("%s\n", STYLE("0"));

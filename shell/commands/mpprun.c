@@ -13,14 +13,9 @@
 
 static struct program *open_program(const char *name, GError **error)
 {
-    if (strchr(name, '/'))
-        return program_open(name, error);
-    g_autofree char *folder = installed_path("lib/t3e/programs"),
-                    *bundled = g_build_filename(folder, name, NULL);
-    if (g_file_test(bundled, G_FILE_TEST_IS_REGULAR))
-        return program_open(bundled, error);
-    if (g_file_test(name, G_FILE_TEST_EXISTS))
-        return program_open(name, error);
+    g_autofree char *bundled = installed_file("lib/t3e/programs", name, "");
+    if (bundled || strchr(name, '/') || g_file_test(name, G_FILE_TEST_EXISTS))
+        return program_open(bundled ? bundled : name, error);
     g_auto(GStrv) names = installed_names("lib/t3e/programs", "");
     g_autofree char *list = g_strjoinv(", ", names);
     (void)fail(error, "'%s' is neither a file here nor one of the bundled programs (%s)", name, list);
@@ -33,15 +28,13 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
     int64_t size = 0, nice = NICE_DEFAULT;
     if (!option_integer(call, "pes", 1, INT32_MAX / 2, &size, error) ||
         !option_integer(call, "nice", 0, NICE_MOST, &nice, error) ||
-        !option_duration(call, "time", &app->limit_ns, error))
+        !option_duration(call, "time", &app->limit_ns, error) ||
+        !option_size(call, "memory", &app->memory_bytes, error))
         return false;
     if (!size)
         return fail_usage(error, "say how many PEs, before the program: mpprun -n 4 %s", call->operands[0]);
     if (call->background && option_given(call, "profile"))
         return fail_usage(error, "--profile reports when the program ends, so leave out the &");
-    const char *memory = option_text(call, "memory");
-    if (memory && !parse_size(memory, &app->memory_bytes, error))
-        return false;
     const char *base = option_text(call, "base");
     const struct node *first = base ? parse_pe(machine, base, error) : NULL;
     if (base && !first)

@@ -4,6 +4,7 @@
 #include "shell/pe_map.h"
 #include "shell/planes.h"
 #include "shell/progress.h"
+#include "torus/packet/router.h"
 
 #include <poll.h>
 #include <termios.h>
@@ -18,10 +19,10 @@ enum { FRAME_US = 100000, MOST_CHANGES_A_FRAME = 4 };
 
 static bool choose_view(struct call *call, GError **error)
 {
-    const char *by = option_given(call, "by") ? option_text(call, "by") : "app";
-    g_auto(GStrv) views = g_strsplit(PLANE_VIEWS, "|", -1);
-    if (!g_strv_contains((const char *const *)views, by))
-        return fail_usage(error, "--by: '%s' is not one of " PLANE_VIEWS, by);
+    int view = 0;
+    if (!option_choice(call, "by", PLANE_VIEWS, &view, error))
+        return false;
+    g_autofree char *by = choice_name(PLANE_VIEWS, view);
     json_object_set_new(call->result, "by", json_string(by));
     return true;
 }
@@ -70,22 +71,20 @@ static void count_change(struct listener *listener, G_GNUC_UNUSED const struct n
     OWNER(listener, struct watcher, listener)->changes++;
 }
 
-static void frame_due(struct event *event)
-{
-    session_wake(OWNER(event, struct call, timer)->session);
-}
-
 /* Runs for one step, or on the screen for one frame's host time. Returns whether there is more to come. */
 static bool advance(struct call *call, struct watcher *watcher, int64_t until_us)
 {
     struct session *session = call->session;
     struct clock *clock = &session->clock;
-    call->timer = (struct event){frame_due, .background = watcher->ends_when_idle};
-    clock_schedule(clock, &call->timer, MIN(clock->now + watcher->step_ns, watcher->end_ns));
+    call->timer.background = watcher->ends_when_idle;
+    session_wake_at(call, MIN(clock->now + watcher->step_ns, watcher->end_ns));
     watcher->changes = 0;
     while (event_scheduled(&call->timer) && !clock_idle(clock) && session_may_go_on(session) &&
-           (!watcher->on_screen || g_get_monotonic_time() < until_us))
+           (!watcher->on_screen || g_get_monotonic_time() < until_us)) {
         session_step(session);
+        if (!watcher->on_screen && progress_is_due())
+            progress_show(duration_text(clock->now).text, -1);
+    }
     if (!option_given(call, "step") &&
         (event_scheduled(&call->timer) || watcher->changes > MOST_CHANGES_A_FRAME))
         watcher->step_ns = MAX(MICROSECOND, watcher->step_ns * 2 / 3);

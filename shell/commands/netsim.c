@@ -30,7 +30,7 @@ static const json_t *measure(struct study *study, double load, GError **error)
     g_autoptr(GArray) deadlock G_GNUC_UNUSED = measurement.deadlock;
     if (measurement.outcome == OUTCOME_INTERRUPTED) {
         crash_watchdog_disarm();
-        study->call->status = 128 + SIGINT;
+        study->call->status = STATUS_INTERRUPTED;
         (void)fail(error, "netsim was interrupted");
         return NULL;
     }

@@ -64,8 +64,8 @@ static bool run_fault(struct call *call, GError **error)
         return false;
     if (!port_is_open(&node->port))
         return fail(error, "%s is not running", node_name(machine, node).text);
-    if (machine->clock->now + duration > TIME_LIMIT)
-        return fail(error, "virtual time ends at %s", duration_text(TIME_LIMIT).text);
+    if (!check_time(machine->clock->now + duration, error))
+        return false;
     pressure_fault(machine, node, duration);
     set_integer(add_position(call->result, machine, node), "pe", node->logical);
     set_message(call, "%s has no free memory for %s, so its RPC and express queues stall.",

@@ -3,21 +3,25 @@
 
 #include "pe/units.h"
 #include "shell/output.h"
+#include "shell/progress.h"
 
 #include <inttypes.h>
 
 enum { MOST_FAILURES_NAMED = 10 };
 
-/* The options that stood before the word 'sweep' hold for the runs too. */
+/* The options of the machine that stood before the word 'sweep' hold for the runs too. */
 static char **whole_arguments(const struct call *call)
 {
     const struct session *session = call->session;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_autofree char *seed = g_strdup_printf("%" PRIu64, session->seed);
+    g_autofree char *loops = g_strdup_printf("%d", session->most_loops);
     if (session->machine_name)
         g_strv_builder_add_many(words, "-m", session->machine_name, NULL);
     if (session->seed != 1)
         g_strv_builder_add_many(words, "--seed", seed, NULL);
+    if (session->most_loops)
+        g_strv_builder_add_many(words, "--loops", loops, NULL);
     for (char **override = session->overrides; override && *override; override++)
         g_strv_builder_add_many(words, "--set", *override, NULL);
     g_strv_builder_addv(words, (const char **)call->operands);
@@ -64,7 +68,7 @@ static void name_failure(const struct sweep *sweep, const struct run *run, int s
 static bool conclude(struct call *call, const struct sweep *sweep, GError **error)
 {
     if (call->session->interrupted) {
-        call->status = 128 + SIGINT;
+        call->status = STATUS_INTERRUPTED;
         return fail(error, "the sweep was interrupted; the same command resumes it");
     }
     int failed = 0;

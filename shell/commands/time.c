@@ -81,24 +81,13 @@ COMMAND(
     .run = run_wait, .ready = wait_is_over, .finish = finish_wait, .release = release_wait,
     .only_waits = true);
 
-static bool check_time(time_ns when, GError **error)
-{
-    return when <= TIME_LIMIT || fail(error, "virtual time ends at %s", duration_text(TIME_LIMIT).text);
-}
-
-static void timer_due(struct event *event)
-{
-    session_wake(OWNER(event, struct call, timer)->session);
-}
-
 static bool run_run(struct call *call, GError **error)
 {
     struct clock *clock = &call->session->clock;
     time_ns duration;
     if (!parse_duration(call->operands[0], &duration, error) || !check_time(clock->now + duration, error))
         return false;
-    call->timer.fire = timer_due;
-    clock_schedule(clock, &call->timer, clock->now + duration);
+    session_wake_at(call, clock->now + duration);
     set_integer(call->result, "from_ns", clock->now);
     set_integer(call->result, "duration_ns", duration);
     call->pending = true;

@@ -1,5 +1,6 @@
 /* topo: networks side by side. */
 #include "shell/output.h"
+#include "shell/progress.h"
 #include "torus/measures.h"
 
 #include <string.h>
@@ -37,6 +38,9 @@ static bool run(struct call *call, GError **error)
             return false;
         json_array_append_new(list, describe(topology, *name));
         topology_free(topology);
+        if (!progress_goes_on("measuring networks", (double)json_array_size(list) / call->operand_count,
+                              error))
+            return false;
     }
     json_object_set(call->result, "topologies", list);
     return true;

@@ -14,17 +14,6 @@ enum {
     MOST_CYCLES = 1000000000,
 };
 
-static bool option_choice(const struct call *call, const char *name, const char *choices, int *value,
-                          GError **error)
-{
-    const char *text = option_text(call, name);
-    if (!text || (*value = choice_index(choices, text)) >= 0)
-        return true;
-    g_auto(GStrv) names = g_strsplit(choices, "|", -1);
-    g_autofree char *list = g_strjoinv(", ", names);
-    return fail_usage(error, "--%s: '%.40s' is not one of %s", name, text, list);
-}
-
 static bool refuse_options(const struct call *call, const char *const *names, const char *reason,
                            GError **error)
 {

@@ -2,6 +2,7 @@
 
 #include "pe/units.h"
 #include "shell/netsim/netsim.h"
+#include "shell/progress.h"
 
 #include <csv.h>
 #include <errno.h>
@@ -9,6 +10,7 @@
 
 enum { CYCLE, SOURCE, DESTINATION, FLITS, CLASS, COLUMNS };
 enum { LONGEST_LINE = 4096, MOST_TITLE_LINES = 50, MOST_PACKETS = 10000000, MOST_LINES = 4 * MOST_PACKETS };
+enum { LINES_BETWEEN_LOOKS = 1 << 12 };
 #define LAST_CYCLE INT64_C(1000000000000000)
 
 static const char *const column_names[COLUMNS] = {"cycle|time|cycles", "source|src|from",
@@ -169,6 +171,8 @@ static bool read_line(struct reader *reader, FILE *stream, int number, GError **
 static bool read_lines(struct reader *reader, FILE *stream, const char *path, GError **error)
 {
     for (int number = 1; !feof(stream) && (reader->separator || number <= MOST_TITLE_LINES); number++) {
+        if (number % LINES_BETWEEN_LOOKS == 0 && !progress_goes_on("reading the trace", -1, error))
+            return false;
         if (!read_line(reader, stream, number, error)) {
             g_prefix_error(error, "%s:%d: ", path, number);
             return false;

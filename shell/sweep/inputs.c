@@ -50,8 +50,7 @@ static void scan_words(char **words, json_t *inputs, json_t *known)
             equals ? g_strndup(words[i], equals - words[i]) : g_strdup(i ? words[i - 1] : NULL);
         if (is_among(before, (const char *[]){"-c", "--command", NULL}))
             scan_commands(word, inputs, known);
-        else if (!is_among(before, (const char *[]){"-o", "--output", "report", NULL}) &&
-                 !(is_among(before, (const char *[]){"--trace", NULL}) && g_str_has_suffix(word, ".json")))
+        else if (!is_among(before, (const char *[]){"-o", "--output", "--trace", "report", NULL}))
             add_file(word, is_among(before, (const char *[]){"-f", "--file", "source", NULL}), inputs, known);
     }
 }

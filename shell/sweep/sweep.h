@@ -25,7 +25,7 @@ struct sweep {
     GArray *runs;
 };
 
-/* Works out the runs of every combination of `varies`, each NAME=A,B,... Touches no file. */
+/* Works out the runs of every combination of `varies`, each NAME=A,B,... Writes no file. */
 bool sweep_plan(struct sweep *sweep, const char *folder, char **varies, char **arguments, GError **error);
 void sweep_clear(struct sweep *sweep);
 

@@ -3,6 +3,7 @@
 #include "kernel/sched/placement.h"
 #include "pe/cpu.h"
 #include "pe/units.h"
+#include "shell/operands.h"
 
 static struct feed *feeds_end(const struct player *player)
 {
@@ -87,8 +88,12 @@ void feed_resume(struct feed *feed)
         player->done(player);
 }
 
-static void job_ended(struct feed *feed, const struct app *app)
+static void run_ended(struct feed *feed, const struct app *app)
 {
+    if (!app_has_ended(app)) {
+        feed->player->requeued++;
+        return;
+    }
     feed->running--;
     if (app->state == APP_EXITED) {
         feed->completed++;
@@ -105,12 +110,13 @@ static void hear(struct listener *listener, const struct notice *notice)
     struct player *player = OWNER(listener, struct player, listener);
     if (notice->kind == NOTICE_PE_DOWN || notice->kind == NOTICE_STOPPING)
         processes_kill(player, notice->kind == NOTICE_PE_DOWN ? notice->node : NULL);
-    bool ended = notice->kind == NOTICE_APP_ENDED && app_has_ended(notice->app);
+    player->faults += notice->kind == NOTICE_PE_DOWN;
+    player->reboots += notice->kind == NOTICE_MAPPED;
     for (struct feed *feed = player->feeds; feed < feeds_end(player); feed++) {
         if (notice->kind == NOTICE_BOOTED)
             feed_resume(feed);
-        else if (ended && notice->app->owner == feed)
-            job_ended(feed, notice->app);
+        else if (notice->kind == NOTICE_APP_ENDED && notice->app->owner == feed)
+            run_ended(feed, notice->app);
     }
 }
 
@@ -167,8 +173,8 @@ bool player_start(struct player *player, struct machine *machine, GError **error
         return fail(error, "it ends at %s, before --from", duration_text(player->until_ns).text);
     if (player_is_over(player))
         return refuse_empty(player, error);
-    if (player->until_ns + player->offset_ns > TIME_LIMIT)
-        return fail(error, "virtual time ends at %s", duration_text(TIME_LIMIT).text);
+    if (!check_time(player->until_ns + player->offset_ns, error))
+        return false;
     player->listener.hear = hear;
     machine_listen(machine, &player->listener);
     for (struct feed *feed = player->feeds; feed < feeds_end(player); feed++)

@@ -36,6 +36,7 @@ struct player {
     GQueue processes;
     struct listener listener;
     bool deadlocked;
+    int64_t faults, reboots, requeued;
 
     struct gpm *gpm;
     struct file_server *files;

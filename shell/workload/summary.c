@@ -64,6 +64,22 @@ static void add_waits(json_t *result, const GArray *jobs)
                                              "mean_bounded_slowdown", mean(slowdown, jobs->len)));
 }
 
+/* A workload's jobs save nothing, so one that does not complete loses all it has done. */
+static void add_upsets(json_t *result, const struct player *player)
+{
+    int64_t migrations = 0;
+    double lost_pe_s = 0;
+    for (unsigned i = 0; i < player->jobs->len; i++) {
+        const struct app *app = g_array_index(player->jobs, struct played_job, i).app;
+        migrations += app->moves;
+        lost_pe_s += (double)OWNER(app, const struct timed_app, app)->lost_ns / SECOND * app->size;
+    }
+    json_object_update_new(result, json_pack("{s:I, s:I, s:I, s:I, s:f}", "migrations",
+                                             (json_int_t)migrations, "faults", (json_int_t)player->faults,
+                                             "requeued", (json_int_t)player->requeued, "reboots",
+                                             (json_int_t)player->reboots, "lost_pe_s", lost_pe_s));
+}
+
 static void add_to(struct feed *sum, const struct feed *feed)
 {
     sum->started += feed->started;
@@ -100,6 +116,8 @@ void summary_add(json_t *result, const struct player *player)
                   mean(scripts->elapsed_s, scripts->completed), "system_calls", (json_int_t)calls, "streams",
                   streams, "warnings", warnings));
     add_waits(result, player->jobs);
+    json_object_set_new(result, "recorded_mean_wait_s", json_null());
+    add_upsets(result, player);
 }
 
 static struct short_text seconds_text(const json_t *object, const char *key)
@@ -109,10 +127,10 @@ static struct short_text seconds_text(const json_t *object, const char *key)
 
 static void show_stream(const json_t *stream)
 {
-    const char *name = get_text(stream, "name");
-    printf("%-12s %s%*s %9s %13s %12s %10s\n", get_text(stream, "kind"), name,
-           (int)MAX(0, NAME_COLUMNS - g_utf8_strlen(name, -1)), "",
-           count_text(get_integer(stream, "completed")).text, count_text(get_integer(stream, "calls")).text,
+    printf("%-12s ", get_text(stream, "kind"));
+    output_column(get_text(stream, "name"), NAME_COLUMNS);
+    printf(" %9s %13s %12s %10s\n", count_text(get_integer(stream, "completed")).text,
+           count_text(get_integer(stream, "calls")).text,
            count_text(llround(get_number(stream, "cpu_s"))).text,
            seconds_text(stream, "mean_elapsed_s").text);
 }
@@ -121,9 +139,11 @@ void summary_show(G_GNUC_UNUSED const struct call *call, const json_t *result)
 {
     const json_t *item;
     size_t i;
-    printf("%s on %s: the work of %s to %s took %s.\n", get_text(result, "workload"),
-           get_text(result, "machine"), time_of_day_text(get_integer(result, "from_ns")).text,
-           time_of_day_text(get_integer(result, "until_ns")).text, seconds_text(result, "makespan_s").text);
+    g_autofree char *title = g_strdup_printf(
+        "%s on %s: the work of %s to %s took %s.", get_text(result, "workload"), get_text(result, "machine"),
+        time_of_day_text(get_integer(result, "from_ns")).text,
+        time_of_day_text(get_integer(result, "until_ns")).text, seconds_text(result, "makespan_s").text);
+    output_wrapped(stdout, title, 0, 2);
     if (*get_text(result, "description"))
         output_wrapped(stdout, get_text(result, "description"), 0, 0);
     puts("\nKIND         STREAM         COMPLETED  SYSTEM CALLS  CPU-SECONDS  MEAN TIME");

@@ -20,9 +20,8 @@ struct state {
 
 static char *find_file(const char *operand)
 {
-    g_autofree char *folder = installed_path("share/t3e/workloads");
-    g_autofree char *bundled = g_strdup_printf("%s/%s.workload", folder, operand);
-    return g_strdup(!strchr(operand, '/') && g_file_test(bundled, G_FILE_TEST_EXISTS) ? bundled : operand);
+    char *bundled = installed_file("share/t3e/workloads", operand, ".workload");
+    return bundled ? bundled : g_strdup(operand);
 }
 
 /* At most that many bytes. NULL on failure. */

@@ -55,3 +55,20 @@ test_route_goes_in_direction_order() {
     results route 0,0,0 7,1,1
     holds '.[0].path == [[0, 0, 0], [0, 1, 0], [0, 1, 1], [7, 1, 1]] and .[0].hops == 3'
 }
+
+test_every_command_takes_help() {
+    exits 0 t3e fault pe --help
+    says out "fault pe PE"
+    exits 2 t3e mpprun -n 2 --memory much hello
+    says err "--memory: 'much'"
+}
+
+test_long_names_fit_the_screen() {
+    local name=a-name-that-goes-on-for-very-much-longer-than-most
+    printf '[jobs %s]\nat = 00:00\npes = 2\ntime = 1m\n' "$name" >"$name.workload"
+    printf '[pools]\napplication = 12\n' >"$name.ini"
+    exits 0 t3e -m "$name.ini" -c "replay $name.workload; mpprun -n 2 --user Åsa-Öberg shmem_pingpong; ps -a; config
+        fattree --nodes 10240 --edge-ports 648 --edge-units 1 --edge-weight 10 --edge-cost 100000"
+    [ "$(LC_ALL=C.UTF-8 wc -L <out)" -le 80 ]
+    says out " a-name-that-g+" " Åsa-Öbe+ " " shmem_pingpong" "# $name.ini,"
+}

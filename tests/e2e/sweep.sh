@@ -114,3 +114,12 @@ slow_slurm_gives_the_same_results() {
     says jobs.txt JobName=t3e-sweep ArrayTaskId=3
     SBATCH_PARTITION=absent refuses "Slurm refused" sweep --slurm -o refused "${sweep[@]}"
 }
+
+test_a_trace_is_no_input_and_loops_are_passed_on() {
+    local sweep=(--loops 2 sweep --vary 'd=1s,2s' -o dir -- --trace '{d}.trace' run '{d}')
+    results "${sweep[@]}"
+    results "${sweep[@]}"
+    holds '.[0].reused == 2'
+    cat dir/runs/*/request.json >out
+    holds 'all(.arguments[:2] == ["--loops", "2"])'
+}

@@ -139,3 +139,11 @@ test_folded_queues_deadlock_a_workload() {
     exits 124 t3e --set ipc.queues=folded replay day
     says err "deadlock"
 }
+
+# Four PEs lose the ten minutes that they had worked.
+test_a_workload_counts_its_upsets_as_a_log_does() {
+    printf '[jobs one]\nat = 00:00\npes = 4\ntime = 1h\n' >one.workload
+    results -m t3e:16 -c 'at 5m migrate 1 8; at 10m fault pe 9; at 10m reboot; replay one.workload'
+    holds '.[-1] | [.completed, .migrations, .faults, .reboots] == [1, 1, 1, 1] and .requeued >= 1
+        and has("recorded_mean_wait_s") and (.lost_pe_s - 2400 | fabs) < 10'
+}

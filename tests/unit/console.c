@@ -75,6 +75,16 @@ TEST(control_c_pauses_and_wait_goes_on)
     type("mpprun -n 10 sum\n", "5000050000");
 }
 
+TEST(control_c_stops_work_that_does_not_run_the_clock)
+{
+    g_autoptr(GString) line = g_string_new("topo");
+    for (int i = 0; i < 64; i++)
+        g_string_append(line, " omega:16384");
+    type(g_string_append_c(line, '\n')->str, "measuring networks");
+    assert_int_equal(write(terminal, "\003", 1), 1);
+    expect("interrupted while");
+}
+
 TEST(watch_redraws_until_a_key_is_pressed)
 {
     type("mpprun -n 8 busy 1000d &; watch\n", "any key stops");
@@ -87,6 +97,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(tab_completes_and_history_recalls, start, stop),
+        cmocka_unit_test_setup_teardown(control_c_stops_work_that_does_not_run_the_clock, start, stop),
         cmocka_unit_test_setup_teardown(watch_redraws_until_a_key_is_pressed, start, stop),
         cmocka_unit_test_setup_teardown(control_c_pauses_and_wait_goes_on, start, stop)};
     return cmocka_run_group_tests(tests, NULL, NULL);
