@@ -1,8 +1,8 @@
 /* Turns words into a call. */
 #include "shell/command.h"
 
+#include "pe/params.h"
 #include "pe/units.h"
-#include "torus/packet/router.h"
 
 #include <string.h>
 

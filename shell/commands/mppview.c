@@ -1,10 +1,10 @@
 /* mppview, and watch, which redraws it while time runs. */
+#include "pe/params.h"
 #include "pe/units.h"
 #include "shell/output.h"
 #include "shell/pe_map.h"
 #include "shell/planes.h"
 #include "shell/progress.h"
-#include "torus/packet/router.h"
 
 #include <poll.h>
 #include <termios.h>
