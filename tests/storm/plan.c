@@ -192,8 +192,10 @@ void plan_make(struct plan *plan, uint64_t seed)
         if (below(&dice, 5))
             say(&dice, "run %dns", spread(&dice, 1e3, plan->log && !below(&dice, 4) ? 2e9 : 2e6));
     }
-    /* What cannot run on the damaged machine must say why, and all of it must run on the mended one. */
-    const char *const ending[] = {"-wait", "repair all", "reboot", "wait", "run 1s", "ps -a", "log"};
+    /* What cannot run on the damaged machine must say why, and all of it must run on the mended one. A replay
+     * that was stuck brings faults of its own until it ends, so the machine is mended twice. */
+    const char *const ending[] = {"-wait",  "repair all", "reboot", "-wait", "repair all",
+                                  "reboot", "wait",       "run 1s", "ps -a", "log"};
     for (size_t i = 0; i < G_N_ELEMENTS(ending); i++)
         say(&dice, "%s", ending[i]);
 }
