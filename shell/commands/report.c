@@ -5,7 +5,7 @@
 #include "shell/report/sections.h"
 
 #define EMBED(name, file)                                                                                    \
-    __asm__(".pushsection .rodata\n" #name ": .incbin \"shell/report/page/" file                             \
+    __asm__(".pushsection .rodata\n.globl " #name "\n" #name ": .incbin \"shell/report/page/" file           \
             "\"\n.byte 0\n.popsection");                                                                     \
     extern const char name[] __attribute__((visibility("hidden")))
 
