@@ -26,6 +26,7 @@ struct pe_loop {
 struct pe_open_loop {
     uv_loop_t uv;
     uv_idle_t turn;
+    bool has_polled;
 };
 
 static int64_t raise_descriptor_limit(void)
@@ -107,11 +108,20 @@ uv_loop_t *pe_loop(struct pe *pe)
     return &loop->open->uv;
 }
 
+/* A PE's host I/O is complete within its turn, so only libuv's own descriptors are watched, and they never
+ * fire. Polling them would double the cost of a message, and libuv skips the poll where it counts none. The
+ * first turn has to poll, since that registers them. */
 static void take_turn(struct event *event)
 {
     struct work *work = OWNER(event, struct work, event);
     work->pe->loop->posted = work;
-    uv_run(pe_loop(work->pe), UV_RUN_NOWAIT);
+    uv_loop_t *loop = pe_loop(work->pe);
+    struct pe_open_loop *open = work->pe->loop->open;
+    unsigned watched = loop->nfds;
+    loop->nfds = open->has_polled ? 0 : watched;
+    uv_run(loop, UV_RUN_NOWAIT);
+    loop->nfds = watched;
+    open->has_polled = true;
 }
 
 void work_schedule(struct work *work, struct pe *pe, time_ns when)
