@@ -4,7 +4,7 @@
  * node. */
 #include "pe/clock.h"
 
-enum { WHEEL_NS = 1 << 14, WHEEL_WORDS = WHEEL_NS / 64, WHEEL_SUMMARIES = WHEEL_WORDS / 64, CACHE_LINE = 64 };
+enum { WHEEL_NS = 1 << 16, WHEEL_WORDS = WHEEL_NS / 64, WHEEL_SUMMARIES = WHEEL_WORDS / 64, CACHE_LINE = 64 };
 
 struct clock_entry {
     time_ns when;

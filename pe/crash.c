@@ -1,5 +1,7 @@
 #include "pe/crash.h"
 
+#include "pe/stream_copy.h"
+
 #include "pe/task.h"
 
 #include <string.h>
@@ -108,7 +110,7 @@ void crash_handlers_install(void)
     sigaction(SIGALRM, &action, NULL);
 }
 
-bool guarded_copy(void *to, const void *from, size_t bytes)
+static bool guard(void *to, const void *from, size_t bytes, bool streams)
 {
     if (!bytes)
         return true;
@@ -118,10 +120,23 @@ bool guarded_copy(void *to, const void *from, size_t bytes)
         return false;
     copying = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    memmove(to, from, bytes);
+    if (streams)
+        stream_copy(to, from, bytes);
+    else
+        memmove(to, from, bytes);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     copying = false;
     return true;
+}
+
+bool guarded_copy(void *to, const void *from, size_t bytes)
+{
+    return guard(to, from, bytes, false);
+}
+
+bool guarded_stream(void *to, const void *from, size_t bytes)
+{
+    return guard(to, from, bytes, true);
 }
 
 void crash_watchdog_arm(void)

@@ -26,6 +26,9 @@ void crash_handlers_install(void);
  * the buffer's owner, whoever happens to be running. The ranges may overlap. */
 G_GNUC_WARN_UNUSED_RESULT bool guarded_copy(void *to, const void *from, size_t bytes);
 
+/* The same, for data that would leave the host's caches before it is read. The two may not overlap. */
+bool guarded_stream(void *to, const void *from, size_t bytes);
+
 /* For the handler of Ctrl-C: if a task is running and has still not yielded a second later, it ends with
  * SIGINT. A loop with an empty body has no counting hook, and never yields. */
 void crash_watchdog_arm(void);

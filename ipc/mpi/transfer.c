@@ -13,6 +13,7 @@ enum {
     CACHE_LINE_BYTES = 64,
     STACK_PREFETCH_BYTES = 768,
     FEW_UNDER_WAY = 32,
+    CACHED_BYTES = 2 << 20, /* with more under way, a message is out of the cache before its receiver runs */
     QUEUED_BYTES = 64,      /* what a message counts against mpi.eager_memory, beyond its data */
     LEAST_LOAN_BYTES = 2048 /* a shorter message costs the host less to copy than to track */
 };
@@ -124,6 +125,15 @@ static void read_envelope(struct request *receive, const struct letter *letter)
     receive->stamp = letter->stamp;
 }
 
+static bool copy_from_sender(const struct request *receive, const struct request *send, int64_t bytes)
+{
+    bool is_crowded = receive->mpi->rank->world->active > CACHED_BYTES / MAX(1, bytes) + FEW_UNDER_WAY;
+    if (is_crowded && receive->mpi != send->mpi && buffer_is_dense(receive->buffer) &&
+        buffer_is_dense(send->buffer))
+        return guarded_stream(buffer_start(receive->buffer), buffer_start(send->buffer), bytes);
+    return buffer_copy(receive->buffer, send->buffer, bytes);
+}
+
 static void read_data(struct request *receive, const struct letter *letter)
 {
     const struct mpi_world *shared = receive->mpi->shared;
@@ -136,7 +146,7 @@ static void read_data(struct request *receive, const struct letter *letter)
     }
     receive->finish_ns = shared->receive_ns + (time_ns)((double)bytes * shared->byte_ns);
     if (letter->data ? !buffer_unpack(receive->buffer, letter->data, bytes)
-                     : !buffer_copy(receive->buffer, letter->send->buffer, bytes))
+                     : !copy_from_sender(receive, letter->send, bytes))
         blame_buffer(letter->data || buffer_is_readable(letter->send->buffer) ? receive : letter->send);
 }
 
