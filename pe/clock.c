@@ -4,7 +4,9 @@
  * node. */
 #include "pe/clock.h"
 
-enum { WHEEL_NS = 1 << 16, WHEEL_WORDS = WHEEL_NS / 64, WHEEL_SUMMARIES = WHEEL_WORDS / 64, CACHE_LINE = 64 };
+#include "pe/prefetch.h"
+
+enum { WHEEL_NS = 1 << 16, WHEEL_WORDS = WHEEL_NS / 64, WHEEL_SUMMARIES = WHEEL_WORDS / 64 };
 
 struct clock_entry {
     time_ns when;
@@ -135,12 +137,12 @@ static inline uint32_t wheel_next(const struct wheel *wheel, uint32_t tick)
 
 /* With thousands of ranks, the message or task round an event has left the cache by the time that it fires.
  */
-static inline __attribute__((always_inline)) void prefetch_next(const struct wheel *wheel, uint32_t tick)
+PREFETCHER void prefetch_next(const struct wheel *wheel, uint32_t tick)
 {
     int32_t last = wheel->last[wheel_next(wheel, tick)];
     uintptr_t event = (uintptr_t)wheel->nodes[wheel->nodes[last].next].event;
     for (int line = -1; line < 5; line++)
-        __builtin_prefetch((const void *)(event + line * CACHE_LINE));
+        __builtin_prefetch((const void *)(event + line * CACHE_LINE_BYTES));
 }
 
 static inline void count_out(struct clock *clock, struct event *event)

@@ -8,6 +8,9 @@
 #include "ipc/mpi/comm.h"
 #include "ipc/mpi/datatype.h"
 
+/* What the network carries with each message, beyond its data. */
+enum { ENVELOPE_BYTES = 16 };
+
 /* Messages of different channels never match. */
 enum channel { CHANNEL_PROGRAM, CHANNEL_COLLECTIVE, CHANNEL_SETUP, CHANNELS };
 
@@ -53,7 +56,6 @@ struct request {
     int32_t peer, tag; /* the peer is a rank of comm->peers, MPI_PROC_NULL or MPI_ANY_SOURCE */
     enum channel channel;
     enum send_mode mode; /* for SEND_BUFFERED, the caller checks that there is room */
-    uint64_t stamp;      /* travels with a message: set it before sending, read it after receiving */
     int64_t sent_bytes;  /* of the message that was received, whether or not it fitted */
     uint64_t context;    /* that a receive matches */
     uint32_t serial;
@@ -65,7 +67,7 @@ struct request {
 extern const struct request_kind transfer_kind;
 extern const struct request blank_transfer;
 
-/* Prepares a transfer, which may then be given a `done`, a `stamp` or a `mode`, and started many times. */
+/* Prepares a transfer, which may then be given a `done` or a `mode`, and started many times. */
 static inline void transfer_init(struct request *request, struct mpi_rank *mpi, struct comm *comm,
                                  enum channel channel, struct buffer buffer, int32_t peer, int32_t tag)
 {

@@ -8,9 +8,9 @@
  * sender's is sure to be unchanged. */
 #include "ipc/mpi/transfer.h"
 
+#include "pe/prefetch.h"
+
 enum {
-    ENVELOPE_BYTES = 16,
-    CACHE_LINE_BYTES = 64,
     STACK_PREFETCH_BYTES = 768,
     FEW_UNDER_WAY = 32,
     CACHED_BYTES = 2 << 20, /* with more under way, a message is out of the cache before its receiver runs */
@@ -25,7 +25,7 @@ enum protocol { PROTOCOL_EAGER, PROTOCOL_SYNCHRONOUS, PROTOCOL_RENDEZVOUS };
 
 struct letter {
     struct message message;
-    uint64_t context, stamp;
+    uint64_t context;
     int64_t bytes;
     struct mpi_rank *sender;
     struct request *send; /* if it lends its buffer or waits for this letter */
@@ -44,22 +44,11 @@ struct letter {
     char own_data[];
 };
 
-/* gcc drops a call of a function that only prefetches, unless it is inlined first. */
-#define PREFETCHER static inline __attribute__((always_inline))
-
 static time_ns now(const struct mpi_rank *mpi)
 {
     return mpi->rank->task.pe->clock->now;
 }
 
-PREFETCHER void prefetch(const void *start, size_t bytes)
-{
-    for (size_t at = 0; at < bytes; at += CACHE_LINE_BYTES)
-        __builtin_prefetch((const char *)start + at);
-}
-
-/* With thousands of ranks, nothing of the next to run is in the host's caches. Fetched all at once, its
- * state, stack, data and code cost one delay rather than four. */
 PREFETCHER void prefetch_sleeper(const struct rank *rank)
 {
     if (!rank->wait)
@@ -122,7 +111,6 @@ static void read_envelope(struct request *receive, const struct letter *letter)
 {
     receive->status = (MPI_Status){letter->item.source, letter->tag, MPI_SUCCESS, false, letter->bytes};
     receive->sent_bytes = letter->bytes;
-    receive->stamp = letter->stamp;
 }
 
 static bool copy_from_sender(const struct request *receive, const struct request *send, int64_t bytes)
@@ -304,7 +292,6 @@ void transfer_send(struct request *send, time_ns when)
     bool is_eager = protocol == PROTOCOL_EAGER, waits = !is_eager && send->mode != SEND_BUFFERED;
     bool lends = is_eager && send->may_lend && bytes >= LEAST_LOAN_BYTES, copies = !waits && !lends;
     struct letter *letter = letter_new(send, copies ? bytes : 0);
-    letter->stamp = send->stamp;
     letter->bytes = bytes;
     letter->source = send->buffer.base;
     letter->tag = send->tag;

@@ -3,10 +3,11 @@
  * own messages, which spares the host a request for each. No rank can run ahead of these, so they need no
  * flow control. */
 #include "ipc/mpi/coll/patterns.h"
+#include "pe/prefetch.h"
 
 #include <string.h>
 
-enum { ENVELOPE_BYTES = 16, CACHE_LINE = 64, WAKING_STACK_BYTES = 768 };
+enum { WAKING_STACK_BYTES = 768 };
 
 struct note {
     struct note *next; /* while it waits for its receiver */
@@ -62,30 +63,23 @@ static void keep(struct coll_world *world, struct mailbox *mailbox, const struct
     mailbox->early = kept;
 }
 
-/* With thousands of ranks, little of one is still in the host's cache when its message comes. */
-static inline __attribute__((always_inline)) void prefetch(uintptr_t start, size_t bytes)
-{
-    for (size_t done = 0; done < bytes; done += CACHE_LINE)
-        __builtin_prefetch((const void *)(start + done));
-}
-
 static void deliver(struct message *message, struct endpoint *to)
 {
     struct flying_note *flying = OWNER(message, struct flying_note, message);
     struct rank *rank = OWNER(to, struct rank, endpoint);
     struct coll_world *world = flying->world;
     struct collective **link = &flying->to->waiting;
-    prefetch((uintptr_t)*link, offsetof(struct collective, in));
+    prefetch(*link, offsetof(struct collective, in));
     while (*link && (*link)->number != flying->note.number)
         link = &(*link)->sum.next;
     struct collective *coll = *link;
     if (coll && awaited(coll) == flying->note.from) {
         *link = coll->sum.next;
         if (coll->sum.gap >= coll->sum.reach) {
-            prefetch((uintptr_t)rank, offsetof(struct rank, image));
-            prefetch((uintptr_t)rank->wait - 2 * CACHE_LINE, WAKING_STACK_BYTES);
-            prefetch((uintptr_t)coll->request.mpi, 2 * CACHE_LINE);
-            prefetch((uintptr_t)coll->request.comm, sizeof(struct comm));
+            prefetch(rank, offsetof(struct rank, image));
+            prefetch((const char *)rank->wait - 2 * CACHE_LINE_BYTES, WAKING_STACK_BYTES);
+            prefetch(coll->request.mpi, 2 * CACHE_LINE_BYTES);
+            prefetch(coll->request.comm, sizeof(struct comm));
         }
         coll->time_ns = MAX(coll->time_ns, world->clock->now);
         read_note(coll, &flying->note);
