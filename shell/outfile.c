@@ -5,13 +5,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool is_same_file(const char *a, const char *b)
+{
+    struct stat x, y;
+    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
+}
+
 bool outfile_open(struct outfile *file, const char *path, const char *input, GError **error)
 {
-    struct stat old, source;
-    bool exists = stat(path, &old) == 0;
-    if (exists && input && stat(input, &source) == 0 && old.st_dev == source.st_dev &&
-        old.st_ino == source.st_ino)
+    if (is_same_file(path, input))
         return fail(error, "%s is an input of this command, so it is not overwritten", path);
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
     bool direct = exists && !S_ISREG(old.st_mode);
     char *target = direct ? NULL : realpath(path, NULL);
     *file = (struct outfile){.path = target ? target : g_strdup(path)};

@@ -11,6 +11,9 @@ struct outfile {
     char *path, *temporary;
 };
 
+/* False if either is NULL or does not exist. */
+bool is_same_file(const char *a, const char *b);
+
 /* Fails if it cannot be written, or if it is the same file as `input`, which may be NULL. */
 bool outfile_open(struct outfile *file, const char *path, const char *input, GError **error);
 

@@ -8,27 +8,12 @@
 #include "shell/workload/workload.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 struct state {
     struct replay replay;
     struct outfile jobs_file;
     char buffer[1 << 18]; /* its stream's */
 };
-
-/* NULL unless the name is that of a bundled log. */
-static char *bundled_path(const char *name)
-{
-    g_autofree char *folder = installed_path("share/t3e/workloads");
-    g_autofree char *path = g_strdup_printf("%s/%s.swf", folder, name);
-    return !strchr(name, '/') && g_file_test(path, G_FILE_TEST_EXISTS) ? g_steal_pointer(&path) : NULL;
-}
-
-static bool is_same_file(const char *a, const char *b)
-{
-    struct stat x, y;
-    return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
 
 static bool open_jobs_file(const struct call *call, const char *log_path, GError **error)
 {
@@ -82,7 +67,7 @@ static bool run(struct call *call, GError **error)
         return workload_run(call, error);
     struct state *state = call->state = g_new0(struct state, 1);
     struct replay *replay = &state->replay;
-    g_autofree char *bundled = bundled_path(call->operands[0]);
+    g_autofree char *bundled = installed_file("share/t3e/workloads", call->operands[0], ".swf");
     const char *path = bundled ? bundled : call->operands[0];
     replay->session = call->session;
     if (!settings_read(&replay->settings, call, error) || !read_logs(replay, call, path, error))

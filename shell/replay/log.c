@@ -2,10 +2,11 @@
 
 #include "pe/pages.h"
 #include "pe/units.h"
+#include "shell/progress.h"
 
 #include <string.h>
 
-enum { SHORT_RECORD_BYTES = 48 };
+enum { SHORT_RECORD_BYTES = 48, JOBS_BETWEEN_LOOKS = 1 << 12 };
 
 TABLE_DECLARE(log_formats, struct log_format);
 
@@ -56,6 +57,8 @@ bool job_log_add(struct job_log *log, const struct job *job, GError **error)
     if (log->jobs->len == MOST_JOBS)
         return fail(error, "%s has more than %s jobs, which is the limit; replay a part of it", log->path,
                     count_text(MOST_JOBS).text);
+    if (log->jobs->len % JOBS_BETWEEN_LOOKS == 0 && !progress_goes_on("reading the log", -1, error))
+        return false;
     if (job->submit_ns > TIME_LIMIT || job->run_ns > TIME_LIMIT) {
         job_log_skip(log, "a time is beyond 100 years", job->line);
         return true;

@@ -59,7 +59,7 @@ struct log_format {
 bool job_log_read(struct job_log *log, const char *path, const char *columns, GError **error);
 void job_log_clear(struct job_log *log);
 
-/* Keeps the job, or skips it if its times or size are beyond the limits. Fails on one job too many. */
+/* Keeps the job, or skips it if its times are beyond the limits. Fails on one job too many, or Ctrl-C. */
 bool job_log_add(struct job_log *log, const struct job *job, GError **error);
 void job_log_skip(struct job_log *log, const char *reason, int32_t line);
 int64_t job_log_skipped(const struct job_log *log);

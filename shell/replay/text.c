@@ -2,6 +2,7 @@
 
 #include "pe/pages.h"
 #include "pe/units.h"
+#include "shell/progress.h"
 
 #include <errno.h>
 #include <string.h>
@@ -64,6 +65,8 @@ static bool read_all(struct text *text, gzFile file, GError **error)
             capacity = grow(text, capacity);
         count = gzread(file, text->bytes + text->length, PIECE_BYTES);
         text->bytes[text->length + MAX(count, 0)] = '\0';
+        if (!progress_goes_on("reading the log", -1, error))
+            return false;
         if (count <= 0)
             break;
         if (!check_piece(text, count, &line_start, error))
@@ -80,6 +83,9 @@ bool text_read(struct text *text, const char *path, GError **error)
 {
     bool piped = g_str_equal(path, "-");
     *text = (struct text){piped ? "standard input" : path};
+    if (piped && isatty(STDIN_FILENO))
+        return fail(error,
+                    "- is standard input, which is the terminal; pipe a log into t3e, or name its file");
     struct stat status;
     if (!piped && stat(path, &status) == 0 && !check_length(text, status.st_size, error))
         return false;

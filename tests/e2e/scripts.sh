@@ -72,3 +72,17 @@ test_long_names_fit_the_screen() {
     [ "$(LC_ALL=C.UTF-8 wc -L <out)" -le 80 ]
     says out " a-name-that-g+" " Åsa-Öbe+ " " shmem_pingpong" "# $name.ini,"
 }
+
+# Opening the pipe waits for t3e, which has its handler by then.
+test_control_c_stops_the_reading_of_a_log() {
+    local status=0
+    mkfifo log
+    t3e replay log 2>err &
+    {
+        kill -INT $!
+        echo '1 0 -1 60 4 -1 -1 4 60 -1 1 1 1 1 1 1 -1 -1'
+    } >log
+    wait $! || status=$?
+    [ "$status" = 130 ]
+    says err "interrupted while reading the log"
+}

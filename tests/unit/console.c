@@ -85,6 +85,11 @@ TEST(control_c_stops_work_that_does_not_run_the_clock)
     expect("interrupted while");
 }
 
+TEST(a_log_is_not_awaited_from_the_keyboard)
+{
+    type("replay -\n", "which is the terminal");
+}
+
 TEST(watch_redraws_until_a_key_is_pressed)
 {
     type("mpprun -n 8 busy 1000d &; watch\n", "any key stops");
@@ -98,6 +103,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(tab_completes_and_history_recalls, start, stop),
         cmocka_unit_test_setup_teardown(control_c_stops_work_that_does_not_run_the_clock, start, stop),
+        cmocka_unit_test_setup_teardown(a_log_is_not_awaited_from_the_keyboard, start, stop),
         cmocka_unit_test_setup_teardown(watch_redraws_until_a_key_is_pressed, start, stop),
         cmocka_unit_test_setup_teardown(control_c_pauses_and_wait_goes_on, start, stop)};
     return cmocka_run_group_tests(tests, NULL, NULL);
