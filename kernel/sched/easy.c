@@ -91,7 +91,7 @@ static void place_in_lane(struct backfill *fill, int32_t lane)
 
 static int32_t room_in(const struct backfill *fill, const struct ranges *free)
 {
-    return fill->by_count || fill->grm->rules.scattered ? free->total : ranges_longest(free);
+    return fill->by_count ? free->total : placement_largest(fill->grm, free);
 }
 
 static void measure(struct backfill *fill)

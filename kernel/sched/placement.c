@@ -43,8 +43,7 @@ const struct ranges *placement_allowed(const struct grm *grm, const struct app *
 int32_t placement_room(const struct grm *grm, const struct app *app, const struct ranges *among)
 {
     AUTO_RANGES scratch = {0};
-    const struct ranges *open = placement_allowed(grm, app, among, &scratch);
-    return grm->rules.scattered ? open->total : ranges_longest(open);
+    return placement_largest(grm, placement_allowed(grm, app, among, &scratch));
 }
 
 bool placement_pick(const struct grm *grm, const struct app *app, const struct ranges *among,

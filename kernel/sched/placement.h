@@ -10,6 +10,12 @@ bool placement_is_particular(const struct grm *grm, const struct app *app);
 const struct ranges *placement_allowed(const struct grm *grm, const struct app *app,
                                        const struct ranges *among, struct ranges *scratch);
 
+/* The largest application that fits among those, if all of them are open to it. */
+static inline int32_t placement_largest(const struct grm *grm, const struct ranges *among)
+{
+    return grm->rules.scattered ? among->total : ranges_longest(among);
+}
+
 /* The most PEs that it could take among those. */
 int32_t placement_room(const struct grm *grm, const struct app *app, const struct ranges *among);
 

@@ -22,11 +22,6 @@ static struct step *step(const struct plan *plan, unsigned i)
     return &g_array_index(plan->steps, struct step, i);
 }
 
-static int32_t room_in(const struct plan *plan, const struct ranges *free)
-{
-    return plan->grm->rules.scattered ? free->total : ranges_longest(free);
-}
-
 static void clear_step(void *old)
 {
     ranges_clear(&((struct step *)old)->free);
@@ -35,7 +30,7 @@ static void clear_step(void *old)
 
 static void insert(struct plan *plan, unsigned at, time_ns from, const struct ranges *free)
 {
-    struct step new = {from, room_in(plan, free), .grown_room = -1};
+    struct step new = {from, placement_largest(plan->grm, free), .grown_room = -1};
     ranges_copy(&new.free, free);
     g_array_insert_val(plan->steps, at, new);
 }
@@ -98,7 +93,7 @@ static void change(void *state, const struct app *app, time_ns from, bool take)
     unsigned first = split(plan, from), end = split(plan, app->booking->end_ns);
     for (struct step *each = step(plan, first); each < step(plan, end); each++) {
         (take ? ranges_remove_all : ranges_add_all)(&each->free, &app->booking->place);
-        each->room = room_in(plan, &each->free);
+        each->room = placement_largest(plan->grm, &each->free);
         each->grown_room = -1;
     }
     step(plan, end)->grown_room = -1;

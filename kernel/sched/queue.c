@@ -63,7 +63,7 @@ void grm_reconsider(struct grm *grm)
     meter_read(grm);
     grm->meter.up = grm->machine->state == MACHINE_UP ? grm->up.total : 0;
     grm->meter.fragmented = 0;
-    grm->largest = grm->rules.scattered ? grm->up.total : ranges_longest(&grm->up);
+    grm->largest = placement_largest(grm, &grm->up);
     grm->hard_labels = false;
     for (unsigned i = 0; i < grm->labels->len; i++)
         grm->hard_labels |= g_array_index(grm->labels, struct label, i).hard;
