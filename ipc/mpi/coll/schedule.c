@@ -263,7 +263,7 @@ static int release(struct request *request)
         coll->scraps = scrap->next;
         mpi_free(scrap);
     }
-    if (coll->in.count || coll->out.count || coll->is_nonblocking) {
+    if (coll->in.first.type || coll->out.first.type) {
         mpi_free(coll->in.each);
         mpi_free(coll->out.each);
         coll->in = coll->out = (struct blocks){0};

@@ -123,12 +123,32 @@ static void overlap(int r)
     CHECK(flag && r == 15);
 }
 
+/* A rank without neighbours uses neither buffer, and the next collective must know nothing of them. */
+static void lonely(int r)
+{
+    MPI_Comm comm;
+    MPI_Datatype pair;
+    MPI_Request request;
+    int sent[2] = {r, r}, got[2] = {-1, -1}, word = r;
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 0, NULL, MPI_UNWEIGHTED, 0, NULL, MPI_UNWEIGHTED,
+                                   MPI_INFO_NULL, 0, &comm);
+    MPI_Type_contiguous(2, MPI_INT, &pair);
+    MPI_Type_commit(&pair);
+    MPI_Neighbor_alltoall(sent, 1, pair, got, 1, pair, comm);
+    MPI_Type_free(&pair);
+    MPI_Ibcast(&word, 1, MPI_INT, 3, comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK(word == 3 && got[0] == -1 && got[1] == -1);
+    MPI_Comm_free(&comm);
+}
+
 int main(void)
 {
     begin();
     operators(world_rank);
     grid(world_rank);
     graph(world_rank);
+    lonely(world_rank);
     overlap(world_rank);
     return end();
 }
