@@ -117,20 +117,14 @@ bool barrier_passed(const struct rank *rank)
     return member->passed == member->arrived;
 }
 
-static void poll_unit(struct rank *rank)
-{
-    task_charge(&rank->task, POLL_NS);
-    task_sync(&rank->task);
-}
+struct barrier_wait {
+    struct wait wait;
+    const struct rank *rank;
+};
 
-bool barrier_test(struct rank *rank)
+static int32_t describe_barrier(const struct wait *wait, GString *text)
 {
-    poll_unit(rank);
-    return barrier_passed(rank);
-}
-
-int32_t barrier_describe(const struct rank *rank, GString *text)
-{
+    const struct rank *rank = OWNER(wait, struct barrier_wait, wait)->rank;
     const struct trees *trees = rank->world->trees;
     int32_t first = -1, missing = 0;
     for (int32_t i = rank->world->size - 1; i >= 0; i--) {
@@ -146,16 +140,6 @@ int32_t barrier_describe(const struct rank *rank, GString *text)
     else
         g_string_append(text, "for the barrier's release");
     return first;
-}
-
-struct barrier_wait {
-    struct wait wait;
-    const struct rank *rank;
-};
-
-static int32_t describe_barrier(const struct wait *wait, GString *text)
-{
-    return barrier_describe(OWNER(wait, struct barrier_wait, wait)->rank, text);
 }
 
 void barrier_wait(struct rank *rank)
@@ -189,7 +173,8 @@ void eureka_set(struct rank *rank)
 
 bool eureka_test(struct rank *rank)
 {
-    poll_unit(rank);
+    task_charge(&rank->task, POLL_NS);
+    task_sync(&rank->task);
     const struct member *member = member_of(rank);
     return member->heard >= member->eureka;
 }

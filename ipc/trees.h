@@ -12,18 +12,14 @@ void trees_open(struct world *world);
 
 /* The rest is for the running rank. */
 
-/* A rank must have passed one barrier, by barrier_test or barrier_wait, before it arrives at the next. */
+/* A rank must have passed one barrier before it arrives at the next. */
 void barrier_arrive(struct rank *rank);
 
-/* Whether all had arrived at the barrier where this rank last did. Polling moves time on. */
-bool barrier_test(struct rank *rank);
+/* Until all have arrived at the barrier where this rank last did. */
 void barrier_wait(struct rank *rank);
 
 /* For a library that blocks in a loop of its own: true once the rank is released, which also wakes it. */
 bool barrier_passed(const struct rank *rank);
-
-/* For a struct wait: appends who has not arrived, and returns the first of them. */
-int32_t barrier_describe(const struct rank *rank, GString *text);
 
 /* A eureka fires when any rank sets it, and stays set until all have cleared it, which is a barrier. */
 void eureka_set(struct rank *rank);

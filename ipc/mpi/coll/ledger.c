@@ -22,15 +22,10 @@ struct coll_comm {
     uint32_t started[]; /* by member */
 };
 
-static bool is_second_group(const struct comm *comm)
-{
-    return comm->local && group_at(comm->peers, 0) < group_at(comm->group, 0);
-}
-
 static int32_t world_rank_of(const struct comm *comm, int32_t member)
 {
-    const struct group *first = is_second_group(comm) ? comm->peers : comm->group;
-    const struct group *second = is_second_group(comm) ? comm->group : comm->peers;
+    const struct group *first = comm_is_second_side(comm) ? comm->peers : comm->group;
+    const struct group *second = comm_is_second_side(comm) ? comm->group : comm->peers;
     return member < first->size ? group_at(first, member) : group_at(second, member - first->size);
 }
 
@@ -135,7 +130,7 @@ uint32_t ledger_enter(struct mpi_rank *mpi, struct comm *comm, struct signature 
     if (G_UNLIKELY(!comm->coll))
         comm->coll = ledger_find(mpi, comm);
     struct coll_comm *ledger = comm->coll;
-    uint32_t number = ledger->started[comm->rank + (is_second_group(comm) ? comm->peers->size : 0)]++;
+    uint32_t number = ledger->started[comm->rank + (comm_is_second_side(comm) ? comm->peers->size : 0)]++;
     signature.family = signature.family ? signature.family : mpi->frame->call;
     if (number == ledger->next) {
         if (ledger->next - ledger->oldest == ledger->capacity)

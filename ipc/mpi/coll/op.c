@@ -52,8 +52,6 @@
 #define PAIR_OPS(X) X(MINLOC, b[i] = BEATS(<) ? a[i] : b[i]) X(MAXLOC, b[i] = BEATS(>) ? a[i] : b[i])
 /* clang-format on */
 
-#define INDEX(handle) ((handle)&HANDLE_INDEX_MASK)
-
 /* Runs of a fixed length are what the compiler turns into vector code. */
 enum { RUN = 16 };
 
@@ -79,14 +77,14 @@ enum { RUN = 16 };
     }
 TYPES(KERNEL)
 
-#define BIT(name, statement) | 1U << INDEX(MPI_##name)
-#define ROW(name, class, type) [INDEX(MPI_##name)] = {combine_##name, 0 class##_OPS(BIT)},
+#define BIT(name, statement) | 1U << HANDLE_INDEX(MPI_##name)
+#define ROW(name, class, type) [HANDLE_INDEX(MPI_##name)] = {combine_##name, 0 class##_OPS(BIT)},
 static const struct kernel {
     void (*combine)(MPI_Op op, const void *in, void *inout, int64_t count);
     uint32_t ops; /* a bit for each that is defined */
 } kernels[HANDLE_FIRST] = {TYPES(ROW)};
 
-#define NAME(name, statement) [INDEX(MPI_##name)] = "MPI_" #name,
+#define NAME(name, statement) [HANDLE_INDEX(MPI_##name)] = "MPI_" #name,
 static const char *const names[] = {INTEGER_OPS(NAME) PAIR_OPS(NAME) NAME(REPLACE, ) NAME(NO_OP, )};
 
 struct user_op {
@@ -101,12 +99,12 @@ static bool is_predefined(MPI_Op op)
 
 const char *op_name(MPI_Op op)
 {
-    return is_predefined(op) ? names[INDEX(op)] : "an operator of the program's";
+    return is_predefined(op) ? names[HANDLE_INDEX(op)] : "an operator of the program's";
 }
 
 static bool is_defined(MPI_Op op, MPI_Datatype type)
 {
-    return kernels[INDEX(type)].ops & 1U << INDEX(op);
+    return kernels[HANDLE_INDEX(type)].ops & 1U << HANDLE_INDEX(op);
 }
 
 bool type_is_comparable(const struct datatype *type)
@@ -123,7 +121,7 @@ static struct reducer bind_predefined(struct mpi_rank *mpi, MPI_Op op, MPI_Datat
     struct datatype *item = type->predefined && type->size ? type : datatype_predefined(uniform);
     MPI_REQUIRE(op >= MPI_REPLACE || !type->size || is_defined(op, uniform), MPI_ERR_OP,
                 "%s is not defined on %s", op_name(op), object_name(&item->object));
-    return (struct reducer){kernels[INDEX(uniform)].combine, NULL, item, op, handle, true};
+    return (struct reducer){kernels[HANDLE_INDEX(uniform)].combine, NULL, item, op, handle, true};
 }
 
 struct reducer reducer_get(struct mpi_rank *mpi, MPI_Op op, MPI_Datatype type)
