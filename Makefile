@@ -8,7 +8,7 @@
 # Those six first install what is missing, with apt. See .ci/install.mk for install, uninstall, dist and deb.
 
 VERSION := 1.0.0
-BUILD ?= build
+BUILD := build
 CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 

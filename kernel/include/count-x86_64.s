@@ -1,6 +1,6 @@
 # Optional: t3ecc has the assembler read this before the compiler's output, where there is such a file for the
 # host. It puts the common case of the counting hook (kernel/crt/crt.c) in line, which changes no count.
-# The prefix {nooptimize} only keeps the macro from calling itself.
+# The spelling callq only keeps the macro from calling itself.
 
 	.comm	t3e_blocks_left, 8, 8
 	.hidden	t3e_blocks_left
@@ -10,9 +10,9 @@
 	subq	$1, t3e_blocks_left(%rip)
 	jns	.Lcounted\@
 	addq	$1, t3e_blocks_left(%rip)
-	{nooptimize} call \target
+	callq \target
 .Lcounted\@:
 	.else
-	{nooptimize} call \target
+	callq \target
 	.endif
 	.endm
