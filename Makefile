@@ -25,7 +25,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 EMULATOR := $(filter-out shell/main.c shell/t3ecc/% shell/programs/% kernel/crt/%,$(call sources,pe torus ipc kernel shell))
 COMPILER := $(call sources,shell/t3ecc) shell/paths.c
-HEADERS := $(shell find ipc kernel -path '*/include/*.h')
+HEADERS := $(shell find ipc kernel -type f -path '*/include/*')
 PROGRAMS := $(patsubst shell/%.c,$(BUILD)/lib/t3e/%,$(call sources,shell/programs))
 DATA := $(patsubst kernel/%,$(BUILD)/share/t3e/%,$(wildcard kernel/machines/*)) \
     $(patsubst shell/%,$(BUILD)/share/t3e/%,$(wildcard shell/workloads/*))

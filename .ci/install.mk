@@ -9,7 +9,7 @@ RELEASE := t3e-$(VERSION)
 EXECUTABLES := bin/t3e bin/t3ecc lib/t3e/libt3e.so $(PROGRAMS:$(BUILD)/%=%)
 MANUAL := $(addprefix share/doc/t3e/,README.md $(shell find docs -type f ! -path 'docs/man/*' ! -name '*.jq'))
 PLAIN_FILES := $(filter-out $(EXECUTABLES) %/.copied,$(TOOLCHAIN:$(BUILD)/%=%) $(DATA:$(BUILD)/%=%)) $(MANUAL) \
-    $(addprefix include/t3e/,$(shell find ipc kernel -path '*/include/*.h' | sed 's,.*/include/,,')) \
+    $(addprefix include/t3e/,$(shell printf '%s\n' $(HEADERS) | sed 's,.*/include/,,')) \
     share/man/man1/t3e.1 share/man/man1/t3ecc.1 share/bash-completion/completions/t3e
 
 .PHONY: install uninstall dist deb

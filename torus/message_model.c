@@ -142,7 +142,7 @@ static void take_turn(struct event *event)
 static void inject(struct network *network, struct parcel *parcel)
 {
     struct message_model *model = network->state;
-    struct lane *lane = &model->lanes[LANES * parcel->from + (parcel->is_reply || parcel->is_barrier)];
+    struct lane *lane = &model->lanes[LANES * parcel->from + parcel->is_reply];
     if (!lane->first && lane->stream.free_at <= network->clock->now) {
         send_chunk(network, &lane->stream, parcel);
         return;

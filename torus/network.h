@@ -10,7 +10,6 @@ struct parcel {
     node_id from, to;
     int64_t bytes;
     bool is_reply;                         /* replies have channels of their own */
-    bool is_barrier;                       /* barrier and eureka signals outrank all other traffic */
     void (*arrive)(struct parcel *parcel); /* when its last byte is there */
 
     /* The model's own. */

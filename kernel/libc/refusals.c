@@ -1,11 +1,11 @@
-/* Calls that would copy, replace or share the emulator itself, or take a rank's descriptor for one of the
- * host's. Each fails, and the first of its kind in an application says why. */
+/* Calls that would copy, replace, share or block the emulator itself, or take a rank's descriptor for one of
+ * the host's. Each fails, and the first of its kind in an application says why. */
 #include "kernel/libc/process.h"
 
 #include <string.h>
 #include <threads.h>
 
-enum refusal { REFUSE_PROCESS, REFUSE_THREAD, REFUSE_CHANNEL, REFUSE_DESCRIPTOR };
+enum refusal { REFUSE_PROCESS, REFUSE_THREAD, REFUSE_CHANNEL, REFUSE_DESCRIPTOR, REFUSE_WAIT };
 
 static void refuse(const char *call, enum refusal kind)
 {
@@ -14,6 +14,7 @@ static void refuse(const char *call, enum refusal kind)
         [REFUSE_THREAD] = "a rank has one thread",
         [REFUSE_CHANNEL] = "ranks talk by MPI or SHMEM",
         [REFUSE_DESCRIPTOR] = "the file server has no such call",
+        [REFUSE_WAIT] = "wait for a signal with pause or sleep",
     };
     struct rank *rank = SYSTEM_CALL(call);
     struct program_app *own = program_app_of(rank);
@@ -53,6 +54,8 @@ NO_CHANNEL(pipe) NO_CHANNEL(pipe2) NO_CHANNEL(socket) NO_CHANNEL(socketpair) NO_
 NO_SERVICE(fstatfs) NO_SERVICE(fstatvfs) NO_SERVICE(fallocate) NO_SERVICE(close_range) NO_SERVICE(closefrom)
 REFUSED(ssize_t, preadv, REFUSE_DESCRIPTOR, -1) REFUSED(ssize_t, pwritev, REFUSE_DESCRIPTOR, -1)
 REFUSED(ssize_t, sendfile, REFUSE_DESCRIPTOR, -1) REFUSED(ssize_t, copy_file_range, REFUSE_DESCRIPTOR, -1)
+REFUSED(int, sigsuspend, REFUSE_WAIT, -1) REFUSED(int, sigwait, REFUSE_WAIT, ENOSYS)
+REFUSED(int, sigwaitinfo, REFUSE_WAIT, -1) REFUSED(int, sigtimedwait, REFUSE_WAIT, -1)
 REFUSED(void *, fdopendir, REFUSE_DESCRIPTOR, NULL)
     /* clang-format on */
 

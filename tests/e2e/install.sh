@@ -28,6 +28,7 @@ test_install_and_uninstall() {
     make "${target[@]}" install
     exits 0 stage/opt/t3e/bin/t3e --version
     says stage/opt/t3e/share/man/man1/t3e.1 'mpprun [OPTIONS]'
+    diff -r "$BUILD/include/t3e" stage/opt/t3e/include/t3e -x .copied
     echo mine >stage/opt/t3e/share/t3e/machines/mine.ini
     make "${target[@]}" uninstall
     [ "$(find stage -type f)" = stage/opt/t3e/share/t3e/machines/mine.ini ]

@@ -3,7 +3,7 @@
 #include "torus/network.h"
 #include "torus/packet/fabric.h"
 
-enum { LANE_REQUEST, LANE_REPLY, LANE_BARRIER, LANES };
+enum { LANE_REQUEST, LANE_REPLY, LANES };
 
 /* A node's parcels of one class. They take turns of a chunk each, and one packet at a time is in the fabric's
  * queue. */
@@ -75,7 +75,7 @@ static int64_t node_cycles(const struct wire *wire, int64_t bytes)
 
 static void feed(struct packet_model *model, node_id node, int kind)
 {
-    static const uint8_t classes[LANES] = {CLASS_REQUEST, CLASS_BLOCK_RESPONSE, CLASS_SPECIAL};
+    static const uint8_t classes[LANES] = {CLASS_REQUEST, CLASS_BLOCK_RESPONSE};
     struct lane *lane = &model->lanes[node * LANES + kind];
     struct parcel *parcel = lane->first;
     lane->feeding = parcel != NULL;
@@ -132,7 +132,7 @@ static const struct cargo *deliver(struct fabric_client *client, const struct ca
 static void inject(struct network *network, struct parcel *parcel)
 {
     struct packet_model *model = network->state;
-    int kind = parcel->is_barrier ? LANE_BARRIER : parcel->is_reply ? LANE_REPLY : LANE_REQUEST;
+    int kind = parcel->is_reply ? LANE_REPLY : LANE_REQUEST;
     struct lane *lane = &model->lanes[parcel->from * LANES + kind];
     catch_up(model);
     parcel->packets_out = 0;

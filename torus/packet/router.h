@@ -12,7 +12,7 @@ enum packet_class {
     CLASS_FORWARD,
     CLASS_RESPONSE,
     CLASS_BLOCK_RESPONSE,
-    CLASS_SPECIAL, /* barrier signals too; it outranks the rest */
+    CLASS_SPECIAL, /* it outranks the rest */
     CLASS_COUNT,
 };
 
