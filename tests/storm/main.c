@@ -80,7 +80,7 @@ static bool run(const struct plan *plan, const char *output, uint8_t *digest, GE
 static bool run_twice(const struct plan *plan, uint8_t *digest, GError **error)
 {
     uint8_t again[DIGEST_BYTES];
-    if ((plan->log && !g_file_set_contents_full(LOG_FILE, plan->log, -1, 0, 0666, error)) ||
+    if ((plan->log && !g_file_set_contents(LOG_FILE, plan->log, -1, error)) ||
         !run(plan, "first.out", digest, error))
         return false;
     struct holdings before = holdings();
