@@ -51,9 +51,10 @@ test_host_names_and_refusals() {
     exits 0 t3e mpprun -n 2 --base 10 ./process names
     says out "pe10 pe10" "pe11 pe11"
     exits 0 t3e mpprun -n 4 ./process refusals
-    says out "-1 1"
-    says err "fork is refused: a PE runs one task" "pthread_create is refused: a rank has one thread"
-    [ "$(wc -l <err)" = 2 ]
+    says out "-1 1" "waited -1"
+    says err "fork is refused: a PE runs one task" "pthread_create is refused: a rank has one thread" \
+        "sigsuspend is refused: wait for a signal with pause or sleep"
+    [ "$(wc -l <err)" = 3 ]
 }
 
 test_descriptors_are_never_the_emulators() {

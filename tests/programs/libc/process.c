@@ -3,6 +3,7 @@
 #include <math.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -81,6 +82,9 @@ static void refusals(void)
 {
     pthread_t other;
     printf("%d %d\n", fork(), pthread_create(&other, NULL, thread, NULL) != 0);
+    sigset_t none;
+    sigemptyset(&none);
+    printf("waited %d\n", sigsuspend(&none));
 }
 
 static void work(void)
