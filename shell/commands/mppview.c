@@ -85,10 +85,10 @@ static bool advance(struct call *call, struct watcher *watcher, int64_t until_us
         if (!watcher->on_screen && progress_is_due())
             progress_show(duration_text(clock->now).text, -1);
     }
-    if (!option_given(call, "step") &&
-        (event_scheduled(&call->timer) || watcher->changes > MOST_CHANGES_A_FRAME))
+    bool sets_pace = watcher->on_screen && !option_given(call, "step");
+    if (sets_pace && (event_scheduled(&call->timer) || watcher->changes > MOST_CHANGES_A_FRAME))
         watcher->step_ns = MAX(MICROSECOND, watcher->step_ns * 2 / 3);
-    else if (!option_given(call, "step") && !watcher->changes)
+    else if (sets_pace && !watcher->changes)
         watcher->step_ns = MIN(DAY, watcher->step_ns * 3 / 2);
     clock_cancel(clock, &call->timer);
     return clock->now < watcher->end_ns && !(watcher->ends_when_idle && clock_idle(clock)) &&
