@@ -291,6 +291,7 @@ void session_close(struct session *session)
     for (struct call *call; (call = g_queue_pop_head(&session->pending)); conclude(call))
         call->cut_short = true;
     signal(SIGINT, SIG_DFL);
+    progress_reset(NULL);
     g_autoptr(GError) error = NULL;
     if (session->trace && !trace_close(session->trace, &error)) {
         output_note("%s", error->message);
