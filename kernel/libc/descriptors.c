@@ -193,8 +193,7 @@ LIBC(int, openat, (int folder, const char *path, int flags, ...))
 {
     MODE_ARGUMENT(mode, flags);
     struct rank *rank = SYSTEM_CALL("open");
-    return (int)posix_result(folder == AT_FDCWD || *path == '/' ? descriptor_open(rank, path, flags, mode)
-                                                                : -ENOTSUP);
+    return (int)posix_result(AT(folder, path, descriptor_open(rank, path, flags, mode)));
 }
 
 static int control(struct rank *rank, int descriptor, int command, va_list arguments)

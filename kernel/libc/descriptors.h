@@ -5,6 +5,8 @@
 #include "kernel/libc/process.h"
 #include "kernel/syscalls/file.h"
 
+#include <fcntl.h>
+
 /* What it stands for: a stream of the terminal below FILE_FIRST_DESCRIPTOR, a file from there up, or -EBADF.
  */
 int descriptor_target(const struct process *process, int descriptor);
@@ -13,6 +15,9 @@ static inline bool is_terminal(int target)
 {
     return target >= 0 && target < FILE_FIRST_DESCRIPTOR;
 }
+
+/* For openat and its kin. No descriptor stands for a folder. */
+#define AT(folder, path, call) ((folder) == AT_FDCWD || *(path) == '/' ? (call) : -ENOTSUP)
 
 int descriptor_open(struct rank *rank, const char *path, int flags, mode_t mode);
 int descriptor_close(struct rank *rank, int descriptor);

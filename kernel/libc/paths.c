@@ -48,6 +48,15 @@ LIBC_SYSTEM(int, rename, (const char *from, const char *to), file_rename(rank, f
 LIBC_SYSTEM(int, mkdir, (const char *path, mode_t mode), file_mkdir(rank, path, mode))
 LIBC_SYSTEM(int, rmdir, (const char *path), file_rmdir(rank, path))
 LIBC_SYSTEM(int, chdir, (const char *path), file_chdir(rank, path))
+LIBC_SYSTEM(int, fstatat, (int folder, const char *path, struct stat *to, int flags),
+            on_calendar(AT(folder, path, (flags & AT_SYMLINK_NOFOLLOW ? file_lstat : file_stat)(rank, path, to)), to))
+LIBC_SYSTEM(int, faccessat, (int folder, const char *path, int mode), AT(folder, path, file_access(rank, path, mode)))
+LIBC_SYSTEM(int, fchmodat, (int folder, const char *path, mode_t mode), AT(folder, path, file_chmod(rank, path, mode)))
+LIBC_SYSTEM(int, mkdirat, (int folder, const char *path, mode_t mode), AT(folder, path, file_mkdir(rank, path, mode)))
+LIBC_SYSTEM(int, unlinkat, (int folder, const char *path, int flags),
+            AT(folder, path, (flags & AT_REMOVEDIR ? file_rmdir : file_unlink)(rank, path)))
+LIBC_SYSTEM(int, renameat, (int folder, const char *from, int to_folder, const char *to),
+            AT(folder, from, AT(to_folder, to, file_rename(rank, from, to))))
 /* clang-format on */
 
 LIBC(char *, getcwd, (char *buffer, size_t bytes))

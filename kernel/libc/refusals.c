@@ -30,6 +30,22 @@ static void refuse(const char *call, enum refusal kind)
     errno = ENOSYS;
 }
 
+LIBC(int, system, (const char *command))
+{
+    if (!command)
+        return 0; /* there is no shell */
+    refuse("system", REFUSE_PROCESS);
+    return -1;
+}
+
+/* The end of a process's only thread. */
+LIBC(void, pthread_exit, (void))
+{
+    t3e_libc_exit(0);
+}
+
+LIBC_ALIAS(thrd_exit, pthread_exit);
+
 #define REFUSED(type, name, kind, result)                                                                    \
     LIBC(type, name, (void))                                                                                 \
     {                                                                                                        \
@@ -50,27 +66,10 @@ REFUSED(FILE *, popen, REFUSE_PROCESS, NULL)
 REFUSED(int, pthread_create, REFUSE_THREAD, ENOSYS)
 REFUSED(int, thrd_create, REFUSE_THREAD, thrd_error)
 NO_CHANNEL(pipe) NO_CHANNEL(pipe2) NO_CHANNEL(socket) NO_CHANNEL(socketpair) NO_CHANNEL(shm_open) NO_CHANNEL(shmget)
-    NO_SERVICE(fchmod) NO_SERVICE(fchown) NO_SERVICE(fchdir) NO_SERVICE(futimens) NO_SERVICE(futimes)
+NO_SERVICE(fchmod) NO_SERVICE(fchown) NO_SERVICE(fchdir) NO_SERVICE(futimens) NO_SERVICE(futimes)
 NO_SERVICE(fstatfs) NO_SERVICE(fstatvfs) NO_SERVICE(fallocate) NO_SERVICE(close_range) NO_SERVICE(closefrom)
 REFUSED(ssize_t, preadv, REFUSE_DESCRIPTOR, -1) REFUSED(ssize_t, pwritev, REFUSE_DESCRIPTOR, -1)
 REFUSED(ssize_t, sendfile, REFUSE_DESCRIPTOR, -1) REFUSED(ssize_t, copy_file_range, REFUSE_DESCRIPTOR, -1)
 REFUSED(int, sigsuspend, REFUSE_WAIT, -1) REFUSED(int, sigwait, REFUSE_WAIT, ENOSYS)
 REFUSED(int, sigwaitinfo, REFUSE_WAIT, -1) REFUSED(int, sigtimedwait, REFUSE_WAIT, -1)
 REFUSED(void *, fdopendir, REFUSE_DESCRIPTOR, NULL)
-    /* clang-format on */
-
-    LIBC(int, system, (const char *command))
-{
-    if (!command)
-        return 0; /* there is no shell */
-    refuse("system", REFUSE_PROCESS);
-    return -1;
-}
-
-/* The end of a process's only thread. */
-LIBC(void, pthread_exit, (void))
-{
-    t3e_libc_exit(0);
-}
-
-LIBC_ALIAS(thrd_exit, pthread_exit);

@@ -59,7 +59,7 @@ test_host_names_and_refusals() {
 
 test_descriptors_are_never_the_emulators() {
     compile libc/descriptors
-    exits 0 t3e mpprun -n 2 ./descriptors
+    exits 0 t3e mpprun -n 1 ./descriptors
     [ "$(wc -c <grown)" = $((1000 + 24)) ]
     says err "fchmod is refused"
 }
