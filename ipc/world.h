@@ -39,6 +39,9 @@ struct rank {
     struct image image;
     struct heap heap;
 
+    const char *watched; /* while it is blocked on its own memory */
+    size_t watched_bytes;
+
     /* The profile's. */
     struct call_account *account; /* of the call that it may still be in */
     time_ns seen_ns, seen_computed_ns;

@@ -45,8 +45,10 @@ static void move_carried(struct access *access, char *array, ptrdiff_t stride, b
 
 static void written(struct shmem_rank *sh, const char *start, size_t bytes)
 {
-    if (sh->watched && bytes && start < sh->watched + sh->watched_bytes && sh->watched < start + bytes)
-        rank_wake(sh->rank);
+    struct rank *rank = sh->rank;
+    if (rank->watched && bytes && start < rank->watched + rank->watched_bytes &&
+        rank->watched < start + bytes)
+        rank_wake(rank);
 }
 
 static uint64_t result_of(const struct sh_atomic *atomic, uint64_t old)
@@ -212,8 +214,8 @@ void sh_quiet_all(struct shmem_rank *sh)
 
 void sh_watch(struct shmem_rank *sh, const void *start, size_t bytes, const struct wait *wait)
 {
-    sh->watched = start;
-    sh->watched_bytes = bytes;
+    sh->rank->watched = start;
+    sh->rank->watched_bytes = bytes;
     rank_block(sh->rank, wait);
-    sh->watched = NULL;
+    sh->rank->watched = NULL;
 }

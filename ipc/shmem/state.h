@@ -38,8 +38,7 @@ struct shmem_rank {
     int64_t window_bytes; /* of accesses under way */
     int32_t awaited;      /* those of them that the current call waits for */
     bool wants_replies;
-    const char *watched; /* while it is blocked on its own memory */
-    size_t watched_bytes, next_any;
+    size_t next_any;
 
     GQueue letters;       /* of collectives: arrived, and not yet read */
     int64_t unread_bytes; /* that it has sent */

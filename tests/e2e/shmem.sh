@@ -34,6 +34,10 @@ test_classic_calls_eureka_and_mpi_together() {
     exits 0 t3e --set network.barrier=software mpprun -n 19 ./classic
 }
 
+test_a_wait_sees_what_mpi_puts() {
+    passes mixed 2
+}
+
 test_headers_suit_old_and_strict_compilers() {
     {
         echo '#define size 1'

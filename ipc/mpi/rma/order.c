@@ -98,6 +98,8 @@ static void arrived(struct message *message, struct endpoint *to)
 {
     struct order *order = OWNER(message, struct order, message);
     struct rank *rank = OWNER(to, struct rank, endpoint);
+    if (rank->watched) /* a SHMEM wait, which looks again */
+        rank_wake(rank);
     if (order->act(order, order->origin->roster->windows[order->target])) {
         answer(order, rank);
         return;
