@@ -20,8 +20,8 @@ WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prot
 SOURCE_FLAGS := -std=gnu11 -I. -D_GNU_SOURCE -U_FORTIFY_SOURCE -DT3E_VERSION='"$(VERSION)"' -ffp-contract=off \
     $(LIBRARY_FLAGS) $(WARNINGS)
 
-sources = $(sort $(shell find $(1) -name '*.c'))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+sources = $(sort $(shell find $(1) -name '*.[cS]'))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
 EMULATOR := $(filter-out shell/main.c shell/t3ecc/% shell/programs/% kernel/crt/%,$(call sources,pe torus ipc kernel shell))
 COMPILER := $(call sources,shell/t3ecc) shell/paths.c
@@ -82,6 +82,10 @@ clean:
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.o: %.S
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) -g -c $< -o $@
 
 $(BUILD)/obj/shell/commands/report.o: $(wildcard shell/report/page/*)
 

@@ -94,11 +94,17 @@ static void release_thread(struct rpc *rpc)
     pe_memory_give(rpc->port->endpoint.pe, rpc->held_bytes);
 }
 
+/* How many messages it stands for, on its way there or back. */
+static int64_t messages_in(const struct rpc *rpc)
+{
+    return rpc->answered && rpc->replies ? rpc->replies : rpc_count(rpc);
+}
+
 static void enqueue(struct message *message, struct endpoint *to)
 {
     struct rpc *rpc = OWNER(message, struct rpc, message);
     struct port *port = OWNER(to, struct port, endpoint);
-    port->received += rpc_count(rpc);
+    port->received += messages_in(rpc);
     rpc->since_ns = clock_of(port)->now;
     g_queue_push_tail_link(rpc->answered ? &port->replies : &queue_of(rpc)->calls, &rpc->link);
     port_poll(port);
@@ -169,7 +175,7 @@ void rpc_reply(struct rpc *rpc)
 
 static time_ns cost_of(const struct port *port, const struct rpc *rpc)
 {
-    return rpc_count(rpc) * (rpc->answered ? port->reply_cost_ns : rpc->operation->cost_ns + rpc->extra_ns);
+    return messages_in(rpc) * (rpc->answered ? port->reply_cost_ns : rpc->operation->cost_ns + rpc->extra_ns);
 }
 
 static void note_waypoint(const struct port *port, const struct rpc *rpc, const char *queue, const char *work)

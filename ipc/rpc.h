@@ -73,7 +73,8 @@ struct rpc {
     void (*done)(struct rpc *rpc, enum rpc_status status);
 
     /* These may be left zero. */
-    int64_t count; /* a burst of like calls travels and waits as one, and is served and counted as many */
+    int64_t count;   /* a burst of like calls travels and waits as one, and is served and counted as many */
+    int64_t replies; /* that the caller pays for, where a call stands for like ones to or from several PEs */
     int64_t request_bytes, reply_bytes; /* the data that one call carries */
     int64_t buffer_bytes;               /* held beside its thread, as far as they are free */
     time_ns extra_ns;                   /* added to the cost of each call */

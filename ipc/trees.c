@@ -1,9 +1,34 @@
-#include "ipc/trees_state.h"
+#include "ipc/trees.h"
 
-PARAM(software, "network.barrier_software", PARAM_DURATION, "1us",
-      "What a software barrier takes to send or receive each message", .most = SECOND);
+#include "ipc/binomial.h"
+#include "torus/barrier.h"
 
-enum { POLL_NS = 100 };
+PARAM(poll_cost, "network.eureka_poll", PARAM_DURATION, "100ns", "CPU time to test the eureka", .least = 1,
+      .most = SECOND);
+
+/* Barriers are numbered from 1, and so are eurekas, each of which lasts until it is cleared. */
+struct member {
+    struct rank *rank;
+    int64_t arrived, passed;
+    int64_t eureka, heard; /* the one that it is in, and the latest that it knows to be set */
+    struct event release, alert;
+    int64_t relayed; /* in software: the latest eureka that it has passed on */
+};
+
+struct trees {
+    struct cleanup cleanup;
+    struct world *world;
+    struct clock *clock;
+    struct barrier_tree tree;
+    time_ns software_ns, poll_ns;
+
+    int64_t barrier; /* the latest at which any rank has arrived */
+    bool in_hardware;
+    int32_t arrivals;
+    time_ns root_ns; /* when the latest arrival reaches the root */
+    int64_t eureka;  /* the latest that was set in hardware */
+    struct member members[];
+};
 
 static struct member *member_of(const struct rank *rank)
 {
@@ -36,11 +61,6 @@ static void signal_member(struct member *member, struct event *event, time_ns wh
     clock_schedule(world->transport->network->clock, event, when);
 }
 
-void member_release(struct member *member, time_ns when)
-{
-    signal_member(member, &member->release, when);
-}
-
 static void close_trees(struct cleanup *cleanup)
 {
     struct trees *trees = OWNER(cleanup, struct trees, cleanup);
@@ -59,6 +79,7 @@ static struct trees *trees_new(struct world *world)
     trees->world = world;
     trees->clock = world->transport->network->clock;
     trees->software_ns = params_integer(world->params, "network.barrier_software");
+    trees->poll_ns = params_integer(world->params, "network.eureka_poll");
     barrier_tree_init(&trees->tree, world->transport->network, world->params, world->size);
     for (int32_t i = 0; i < world->size; i++)
         trees->members[i] = (struct member){
@@ -91,10 +112,11 @@ static void hardware_arrive(struct trees *trees, int32_t number, time_ns when)
         return;
     trees->arrivals = 0;
     for (int32_t i = 0; i < tree->size; i++)
-        member_release(&trees->members[i], trees->root_ns + tree->latency_ns + tree->climb_ns[i]);
+        signal_member(&trees->members[i], &trees->members[i].release,
+                      trees->root_ns + tree->latency_ns + tree->climb_ns[i]);
 }
 
-void barrier_arrive(struct rank *rank)
+bool barrier_arrive(struct rank *rank)
 {
     struct member *member = member_of(rank);
     struct trees *trees = rank->world->trees;
@@ -108,7 +130,8 @@ void barrier_arrive(struct rank *rank)
     if (trees->in_hardware)
         hardware_arrive(trees, rank->number, task_now(&rank->task));
     else
-        software_arrive(trees, member, task_now(&rank->task));
+        member->passed++;
+    return trees->in_hardware;
 }
 
 bool barrier_passed(const struct rank *rank)
@@ -117,14 +140,8 @@ bool barrier_passed(const struct rank *rank)
     return member->passed == member->arrived;
 }
 
-struct barrier_wait {
-    struct wait wait;
-    const struct rank *rank;
-};
-
-static int32_t describe_barrier(const struct wait *wait, GString *text)
+int32_t barrier_describe(const struct rank *rank, GString *text)
 {
-    const struct rank *rank = OWNER(wait, struct barrier_wait, wait)->rank;
     const struct trees *trees = rank->world->trees;
     int32_t first = -1, missing = 0;
     for (int32_t i = rank->world->size - 1; i >= 0; i--) {
@@ -142,11 +159,44 @@ static int32_t describe_barrier(const struct wait *wait, GString *text)
     return first;
 }
 
-void barrier_wait(struct rank *rank)
+/* A eureka in software goes to rank 0, and from there down the tree. */
+struct eureka_message {
+    struct message message;
+    int64_t eureka;
+};
+
+static void relay_eureka(struct message *message, struct endpoint *to);
+
+/* Returns when the sender is free again. */
+static time_ns send_eureka(const struct rank *from, int32_t to, int64_t eureka, time_ns when)
 {
-    struct barrier_wait waiting = {{describe_barrier}, rank};
-    while (!barrier_passed(rank))
-        rank_block(rank, &waiting.wait);
+    struct world *world = from->world;
+    struct eureka_message *sent = message_new(world->transport, sizeof *sent);
+    sent->message.parcel.bytes = sizeof eureka;
+    sent->message.deliver = relay_eureka;
+    sent->message.drop = message_free;
+    sent->eureka = eureka;
+    world_hold(world);
+    when += world->trees->software_ns;
+    transport_send(&from->endpoint, world->ranks[to].endpoint.address, &sent->message, when);
+    return when;
+}
+
+static void relay_eureka(struct message *message, struct endpoint *to)
+{
+    struct rank *rank = OWNER(to, struct rank, endpoint);
+    struct member *member = member_of(rank);
+    int64_t eureka = OWNER(message, struct eureka_message, message)->eureka;
+    message_free(message);
+    if (member->relayed < eureka) {
+        member->relayed = eureka;
+        member->heard = MAX(member->heard, eureka);
+        time_ns when = rank->world->trees->clock->now + rank->world->trees->software_ns;
+        for (int32_t gap = binomial_farthest(rank->number, rank->world->size); gap; gap /= 2)
+            when = send_eureka(rank, rank->number + gap, eureka, when);
+        rank_wake(rank);
+    }
+    world_release(rank->world);
 }
 
 void eureka_set(struct rank *rank)
@@ -162,7 +212,7 @@ void eureka_set(struct rank *rank)
         return;
     trees_open(rank->world);
     if (tree->unit == NO_UNIT) {
-        software_set(trees, member, trees->clock->now);
+        send_eureka(rank, 0, member->eureka, trees->clock->now);
         return;
     }
     trees->eureka = member->eureka;
@@ -173,9 +223,9 @@ void eureka_set(struct rank *rank)
 
 bool eureka_test(struct rank *rank)
 {
-    task_charge(&rank->task, POLL_NS);
-    task_sync(&rank->task);
     const struct member *member = member_of(rank);
+    task_charge(&rank->task, rank->world->trees->poll_ns);
+    task_sync(&rank->task);
     return member->heard >= member->eureka;
 }
 
@@ -194,7 +244,5 @@ void eureka_wait(struct rank *rank)
 
 void eureka_clear(struct rank *rank)
 {
-    barrier_arrive(rank);
-    barrier_wait(rank);
     member_of(rank)->eureka++;
 }

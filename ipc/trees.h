@@ -1,7 +1,8 @@
-/* The barrier and the eureka of a whole application, which MPI and SHMEM share.
+/* The barrier/eureka tree of a whole application, which MPI and SHMEM share. Programs' barriers reach it
+ * through barrier_of_all (coll/algorithms.h).
  *
- * They use a hardware tree when the application has a barrier unit, and otherwise messages on a binomial
- * tree. Callers cannot tell which, but by the time. Neither completes puts or sends. */
+ * An application that has no barrier unit sends messages on the binomial tree instead. Callers cannot tell
+ * which, but by the time. Neither completes puts or sends. */
 #pragma once
 
 #include "ipc/world.h"
@@ -12,16 +13,17 @@ void trees_open(struct world *world);
 
 /* The rest is for the running rank. */
 
-/* A rank must have passed one barrier before it arrives at the next. */
-void barrier_arrive(struct rank *rank);
+/* A rank must have passed one barrier before it arrives at the next. False if this one is in software, which
+ * is then for the caller to carry out. */
+bool barrier_arrive(struct rank *rank);
 
-/* Until all have arrived at the barrier where this rank last did. */
-void barrier_wait(struct rank *rank);
-
-/* For a library that blocks in a loop of its own: true once the rank is released, which also wakes it. */
+/* True once the tree has released the rank, which also wakes it. */
 bool barrier_passed(const struct rank *rank);
 
-/* A eureka fires when any rank sets it, and stays set until all have cleared it, which is a barrier. */
+/* For a struct wait: appends who has yet to arrive, and returns the first of them. */
+int32_t barrier_describe(const struct rank *rank, GString *text);
+
+/* A eureka fires when any rank sets it, and stays set until all have cleared it, each after a barrier. */
 void eureka_set(struct rank *rank);
 bool eureka_test(struct rank *rank);
 void eureka_wait(struct rank *rank);

@@ -1,8 +1,16 @@
 #include "ipc/world.h"
 
 #include "ipc/profile.h"
+#include "pe/host_memory.h"
+#include "pe/pages.h"
 
-enum { CALL_STACK_BYTES = 32 * 1024 }; /* enough for any call into the emulator */
+/* Ranks' kernel stacks lie end to end. The odd size keeps their tops from all sharing one set of a cache. */
+enum { KERNEL_STACK_BYTES = 260 * 1024 + 320 };
+
+static size_t kernel_stacks_bytes(const struct world *world)
+{
+    return round_up((size_t)world->size * KERNEL_STACK_BYTES, PAGE_BYTES);
+}
 
 static struct clock *clock_of(const struct world *world)
 {
@@ -17,7 +25,7 @@ static void report_failure(struct event *event)
         world->failed(world, world->failure_status, why);
 }
 
-void world_init(struct world *world, struct transport *transport, const struct params *params, int32_t size)
+bool world_init(struct world *world, struct transport *transport, const struct params *params, int32_t size)
 {
     *world = (struct world){.transport = transport,
                             .params = params,
@@ -28,6 +36,10 @@ void world_init(struct world *world, struct transport *transport, const struct p
         world->ranks[i].world = world;
         world->ranks[i].number = i;
     }
+    host_memory_watch(params);
+    world->kernel_stacks = addresses_take(ADDRESSES_OF_KERNEL_STACKS, kernel_stacks_bytes(world));
+    return world->kernel_stacks &&
+           mprotect(world->kernel_stacks, kernel_stacks_bytes(world), PROT_READ | PROT_WRITE) == 0;
 }
 
 void world_destroy(struct world *world)
@@ -48,6 +60,9 @@ void world_destroy(struct world *world)
         heap_destroy(&world->ranks[i].heap);
         image_unload(&world->ranks[i].image);
     }
+    if (world->kernel_stacks)
+        addresses_give(ADDRESSES_OF_KERNEL_STACKS, world->kernel_stacks, kernel_stacks_bytes(world));
+    g_clear_pointer(&world->warned, g_hash_table_unref);
     g_free(world->failure_why);
     g_free(world->ranks);
 }
@@ -70,6 +85,14 @@ void world_release(struct world *world)
         fail_soon(world);
 }
 
+void world_blame(const struct rank *rank, const void *call_site)
+{
+    if (rank->world->failure_why)
+        return;
+    rank->world->culprit = rank;
+    rank->world->culprit_site = call_site;
+}
+
 void world_fail(struct world *world, int status, const char *format, ...)
 {
     if (world->failure_why)
@@ -87,10 +110,10 @@ static void overran(struct task *task)
     profile_enter(OWNER(task, struct rank, task), NULL, false);
 }
 
-void rank_watch(struct rank *rank, const char *call, bool system)
+void rank_attend(struct rank *rank, const char *call, bool system)
 {
-    if ((uintptr_t)__builtin_frame_address(0) - (uintptr_t)rank->image.stack < CALL_STACK_BYTES)
-        crash_now(SIGSEGV, CRASH_STACK_OVERFLOW);
+    if (rank->task.is_over_host_memory)
+        crash_now(SIGKILL, HOST_MEMORY_CAUSE);
     if (rank->world->profile)
         profile_enter(rank, call, system);
 }
@@ -99,13 +122,14 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
 {
     struct world *world = rank->world;
     endpoint_open(&rank->endpoint, world->transport, pe);
-    rank->task.blocks_left = rank->image.abi->blocks_left;
-    rank->task.fiber.stack = rank->image.stack;
-    rank->task.fiber.stack_bytes = rank->image.stack_bytes;
-    rank->task.fiber.own_arithmetic = rank->image.program->uses_fenv;
+    rank->task.blocks_left = rank->image.abi.blocks_left;
+    rank->task.fiber.stack = world->kernel_stacks + (size_t)rank->number * KERNEL_STACK_BYTES;
+    rank->task.fiber.stack_bytes = KERNEL_STACK_BYTES;
+    rank->task.gate.stack_top = rank->image.stack + rank->image.stack_bytes;
+    rank->task.gate.thread_pointer = rank->image.thread_pointer;
     rank->task.image = &rank->image;
     rank->task.overran = world->profile ? overran : NULL;
-    rank->stack_watch = world->profile ? UINTPTR_MAX : (uintptr_t)rank->image.stack + CALL_STACK_BYTES;
+    rank->task.needs_attention = world->profile != NULL;
     rank->seen_ns = pe->clock->now;
     heap_init(&rank->heap, rank->image.heap, rank->image.heap_bytes);
     world->living++;
@@ -156,7 +180,7 @@ void *rank_alloc(struct rank *rank, size_t bytes, size_t alignment)
 bool rank_free(struct rank *rank, void *pointer)
 {
     size_t bytes = heap_size(&rank->heap, pointer);
-    if (!bytes)
+    if (!bytes || (int64_t)bytes > rank->memory_bytes)
         return false;
     heap_free(&rank->heap, pointer);
     rank_memory_give(rank, (int64_t)bytes);
@@ -170,7 +194,7 @@ bool rank_resize(struct rank *rank, void *pointer, size_t bytes)
         return false;
     int64_t growth = (int64_t)heap_size(&rank->heap, pointer) - (int64_t)old_bytes;
     if (growth <= 0) {
-        rank_memory_give(rank, -growth);
+        rank_memory_give(rank, MIN(-growth, rank->memory_bytes));
         return true;
     }
     if (rank_memory_take(rank, growth))
@@ -181,6 +205,36 @@ bool rank_resize(struct rank *rank, void *pointer, size_t bytes)
     rank->memory_bytes += growth;
     rank->endpoint.pe->memory_used_bytes += growth;
     return false;
+}
+
+/* The program gets an address within the block, which free refuses. */
+void *rank_lend(struct rank *rank, size_t bytes)
+{
+    const struct heap before = rank->heap;
+    char *block = heap_alloc(&rank->heap, HEAP_ALIGNMENT + bytes, HEAP_ALIGNMENT);
+    if (!block)
+        crash_now(SIGABRT, "its heap is full");
+    return (char *)heap_zero(&before, block, HEAP_ALIGNMENT + bytes) + HEAP_ALIGNMENT;
+}
+
+void rank_take_back(struct rank *rank, void *lent)
+{
+    char *block = (char *)lent - HEAP_ALIGNMENT;
+    if (heap_size(&rank->heap, block))
+        heap_free(&rank->heap, block);
+}
+
+void rank_warn(const struct rank *rank, const char *topic, const char *format, ...)
+{
+    struct world *world = rank->world;
+    world->warned = world->warned ? world->warned : g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_add(world->warned, (void *)topic))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    world->warn(rank, text);
 }
 
 void rank_block(struct rank *rank, const struct wait *wait)
@@ -221,8 +275,7 @@ void rank_fail(struct rank *rank, int status, const char *format, ...)
     va_start(arguments, format);
     char *why = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!rank->world->failure_why)
-        rank->world->culprit = rank;
+    world_blame(rank, rank->call_site);
     world_fail(rank->world, status, "rank %d, in %s: %s", rank->number, rank->call, why);
     g_free(why);
     await_end(rank);

@@ -5,6 +5,7 @@
 #include "ipc/transport.h"
 #include "pe/crash.h"
 #include "pe/heap.h"
+#include "pe/random.h"
 #include "pe/task.h"
 
 /* What a blocked rank waits for. It lives on that rank's stack. */
@@ -27,10 +28,10 @@ struct rank {
     int32_t number;
     const char *call; /* its latest call into the emulator */
     void *call_site;
-    uintptr_t stack_watch;   /* a call from below this address takes rank_enter's slow path */
     const struct wait *wait; /* NULL unless blocked */
     int64_t memory_bytes;    /* taken from its PE */
     int64_t peak_memory_bytes;
+    size_t refused_bytes; /* of its latest allocation that failed, or 0 */
 
     /* Each library's state, made at its first call. */
     struct mpi_rank *mpi;
@@ -38,6 +39,7 @@ struct rank {
     struct process *process;
     struct image image;
     struct heap heap;
+    struct random entropy; /* what it gets from /dev/urandom and the like */
 
     const char *watched; /* while it is blocked on its own memory */
     size_t watched_bytes;
@@ -51,6 +53,7 @@ struct world {
     struct transport *transport;
     const struct params *params;
     struct rank *ranks;
+    char *kernel_stacks;
     int32_t size, living;
     int64_t active; /* ranks that can run, and holds */
     struct cleanup *cleanups;
@@ -64,14 +67,18 @@ struct world {
      * `why` is NULL for a deadlock, and "" after rank_exit_all. */
     void (*failed)(struct world *world, int status, const char *why);
     void (*flush)(struct rank *rank); /* the running rank's streams */
+    void (*warn)(const struct rank *rank, const char *text);
+    GHashTable *warned; /* the topics of the warnings so far; NULL at first */
     struct event failure;
     int failure_status;
     char *failure_why;
     const struct rank *culprit; /* whose call failed, or NULL */
+    const char *culprit_site;
 };
 
-/* Ranks are zeroed but for `world` and `number`. */
-void world_init(struct world *world, struct transport *transport, const struct params *params, int32_t size);
+/* Ranks are zeroed but for `world` and `number`. False if the host has no room for them; destroy it anyway.
+ */
+bool world_init(struct world *world, struct transport *transport, const struct params *params, int32_t size);
 
 /* Its image must be loaded, and the task's `main` and `ended` set; `ended` must call rank_ended. */
 void rank_start(struct rank *rank, struct pe *pe, int nice);
@@ -92,6 +99,9 @@ void world_release(struct world *world);
  * is the one reported. */
 G_GNUC_PRINTF(3, 4) void world_fail(struct world *world, int status, const char *format, ...);
 
+/* Before world_fail: the failure is that of this rank's call from that place. */
+void world_blame(const struct rank *rank, const void *call_site);
+
 /* Against its PE's account. What is still held goes back when the world is destroyed. */
 bool rank_memory_take(struct rank *rank, int64_t bytes);
 void rank_memory_give(struct rank *rank, int64_t bytes);
@@ -107,6 +117,15 @@ bool rank_free(struct rank *rank, void *pointer);
 /* Changes the size of a sound block where it is, or fails and changes nothing. */
 bool rank_resize(struct rank *rank, void *pointer, size_t bytes);
 
+/* Zeroed memory in the running rank's heap, for what the emulator hands the program and goes on owning, such
+ * as a FILE. It does not count against the PE, and the program cannot free it. Ends the rank if there is
+ * none. */
+void *rank_lend(struct rank *rank, size_t bytes);
+void rank_take_back(struct rank *rank, void *lent);
+
+/* Tells the user, unless the application has been warned on that topic, which is a constant. */
+G_GNUC_PRINTF(3, 4) void rank_warn(const struct rank *rank, const char *topic, const char *format, ...);
+
 /* Does nothing unless it is blocked. */
 void rank_wake(struct rank *rank);
 
@@ -117,25 +136,46 @@ static inline struct rank *current_rank(void)
     return OWNER(current_task, struct rank, task);
 }
 
-/* Opens every call that a program makes: notes its name and place, and evaluates to the caller. */
-#define RANK_CALL() rank_enter(__func__, __builtin_return_address(0))
+/* rank_enter's slow path. */
+void rank_attend(struct rank *rank, const char *call, bool system);
 
-/* A stack that is nearly full ends the rank here, not halfway through a change to the machine. */
-void rank_watch(struct rank *rank, const char *call, bool system);
-
-static inline struct rank *rank_enter_as(const char *call, void *site, bool system)
+/* Opens a call that the program has made: notes its name and place, and returns the caller. */
+static inline struct rank *rank_enter(const char *call, bool system)
 {
     struct rank *rank = current_rank();
-    if (G_UNLIKELY((uintptr_t)__builtin_frame_address(0) < rank->stack_watch))
-        rank_watch(rank, call, system);
+    struct gate_call *gate_call = rank->task.gate.call;
+    if (G_UNLIKELY(rank->task.needs_attention))
+        rank_attend(rank, call, system);
     rank->call = call;
-    rank->call_site = site;
+    if (G_LIKELY(gate_call)) {
+        rank->call_site = gate_call_site(gate_call);
+        gate_use_default_arithmetic(gate_call);
+    }
     return rank;
 }
 
-static inline struct rank *rank_enter(const char *call, void *site)
+/* rank_enter for a call of MPI or SHMEM, and for a system call. */
+#define RANK_CALL() rank_enter(__func__, false)
+#define SYSTEM_CALL(name) rank_enter(name, true)
+
+/* For a call of MPI or SHMEM that may wait or change their state: whether a signal's handler has made it
+ * while another such call is under way. */
+static inline bool rank_is_reentering(const struct rank *rank)
 {
-    return rank_enter_as(call, site, false);
+    return G_UNLIKELY(rank->task.is_interrupted) && gate_has_interrupted_library(&rank->task.gate);
+}
+
+#define REENTRY_CAUSE "a signal's handler cannot make this call while it interrupts another of MPI or SHMEM"
+
+/* gate_upcall, after which the call under way is still known by its name and place. */
+static inline intptr_t rank_upcall(struct rank *rank, const void *function, const uintptr_t arguments[6])
+{
+    const char *call = rank->call;
+    void *call_site = rank->call_site;
+    intptr_t result = gate_upcall(function, arguments);
+    rank->call = call;
+    rank->call_site = call_site;
+    return result;
 }
 
 /* Until rank_wake. Callers loop on their own condition. */

@@ -1,5 +1,5 @@
-/* The clock as MPI_Wtime and shmemx_wtime give it. Reading is free, except to a rank that reads the same time
- * again and again: it pays for a poll, since a loop that is not counted would otherwise never end. */
+/* The clock as MPI_Wtime and shmemx_wtime give it. Reading is free, except to a rank that would read the same
+ * time twice: it pays for a poll first, since a loop that waits for the clock would otherwise never end. */
 #pragma once
 
 #include "pe/task.h"
@@ -7,18 +7,15 @@
 /* One for each rank, zero at first. */
 struct wtime {
     time_ns read_ns;
-    int32_t repeats;
 };
 
 /* For the running task. In seconds. */
 static inline double wtime_read(struct wtime *wtime, struct task *task, time_ns poll_ns)
 {
-    time_ns now = task_now(task);
-    wtime->repeats = now == wtime->read_ns ? wtime->repeats + 1 : 0;
-    wtime->read_ns = now;
-    if (wtime->repeats > 1) {
+    if (task_now(task) == wtime->read_ns) {
         task_charge(task, poll_ns);
         task_pace(task);
     }
-    return (double)now / SECOND;
+    wtime->read_ns = task_now(task);
+    return (double)wtime->read_ns / SECOND;
 }

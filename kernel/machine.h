@@ -91,6 +91,9 @@ struct machine {
     struct node *halted_by;
     struct event boot;
 
+    GQueue processes; /* of struct process_entry, oldest first */
+    int64_t pids_given;
+
     GPtrArray *servers; /* of struct service */
     GPtrArray *parts, *listeners;
     GArray *hearers; /* the parts that hear, kept flat since a replay has several notices a job */

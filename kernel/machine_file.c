@@ -2,6 +2,7 @@
  */
 #include "kernel/machine_file.h"
 
+#include "pe/inputs.h"
 #include "pe/units.h"
 
 #include <errno.h>
@@ -135,6 +136,7 @@ bool machine_file_parse(struct params *params, const char *text, size_t bytes, c
 /* Reads at most one byte past the limit, since a device or a pipe may never end. */
 static bool read_file(struct params *params, const char *path, const char *source, GError **error)
 {
+    input_note(path);
     FILE *file = fopen(path, "rb");
     if (!file && errno == ENOENT)
         return fail(error,

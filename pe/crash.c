@@ -1,7 +1,5 @@
 #include "pe/crash.h"
 
-#include "pe/stream_copy.h"
-
 #include "pe/task.h"
 
 #include <string.h>
@@ -18,16 +16,17 @@ static void *copy_failed[5];
 static volatile sig_atomic_t copying;
 static struct crash found; /* not on the stack, which a failed walk jumps across */
 
+static void add_frame(const char *place)
+{
+    if (found.frame_count < CRASH_FRAMES && image_module_at(current_task->image, place))
+        found.frames[found.frame_count++] = place;
+}
+
 static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *steps_left)
 {
-    const struct image *image = current_task->image;
     int exact = 0;
     uintptr_t place = _Unwind_GetIPInfo(context, &exact);
-    size_t offset = place - !exact - (uintptr_t)image->base;
-    if (offset < image->program->image_bytes) {
-        found.in_library &= found.frame_count || !exact;
-        found.frames[found.frame_count++] = offset;
-    }
+    add_frame((const char *)(place - !exact));
     return found.frame_count < CRASH_FRAMES && --*(int *)steps_left ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
@@ -39,36 +38,69 @@ __attribute__((noinline)) static void walk_stack(void)
         return;
     copying = true;
     _Unwind_Backtrace(note_frame, &steps_left);
+    /* The unwinder stops at an upcall. Beyond it, the calls that made the upcalls are known. */
+    for (const struct upcall *upcall = current_task->gate.upcall; upcall; upcall = upcall->outer) {
+        if (upcall->call)
+            add_frame((const char *)gate_call_site(upcall->call) - 1);
+    }
     copying = false;
 }
 
-G_NORETURN static void end_task(int signal, struct crash crash)
+/* NULL if the module has no unwind tables. */
+static const void *unwind_tables(const struct image *image, unsigned index)
 {
-    static void *object[16];
-    struct task *task = current_task;
-    const struct image *image = task->image;
-    fiber_swap_library_calls(NULL);
-    found = crash;
-    found.in_library = crash.has_address;
-    const ElfW(Shdr) *frames = image ? program_section_named(image->program, ".eh_frame") : NULL;
-    if (frames && frames->sh_flags & SHF_ALLOC && frames->sh_size > sizeof(uint32_t)) {
-        __register_frame_info(image->base + frames->sh_addr, object);
-        walk_stack();
-        __deregister_frame_info(image->base + frames->sh_addr);
+    const struct module *module = image->started->pdata[index];
+    const ElfW(Shdr) *tables = module_section_named(module, ".eh_frame");
+    bool usable = tables && tables->sh_flags & SHF_ALLOC && tables->sh_size > sizeof(uint32_t);
+    return usable ? image->base + module->offset + tables->sh_addr : NULL;
+}
+
+void crash_walk_stack(struct crash *crash)
+{
+    enum { MOST_MODULES = 64 };
+    static void *objects[MOST_MODULES][16];
+    const struct image *image = current_task->image;
+    unsigned count = image && image->started ? MIN(image->started->len, MOST_MODULES) : 0;
+    if (!count)
+        return;
+    found = *crash;
+    for (unsigned i = 0; i < count; i++) {
+        if (unwind_tables(image, i))
+            __register_frame_info(unwind_tables(image, i), objects[i]);
     }
-    if (image && crash.has_address && crash.address >= image->mapping && crash.address < image->stack)
-        found.cause = CRASH_STACK_OVERFLOW;
-    task->crash = g_memdup2(&found, sizeof found);
+    walk_stack();
+    for (unsigned i = 0; i < count; i++) {
+        if (unwind_tables(image, i))
+            __deregister_frame_info(unwind_tables(image, i));
+    }
+    *crash = found;
+}
+
+__attribute__((noinline)) G_NORETURN static void end_task(int signal, struct crash crash)
+{
+    struct task *task = current_task;
+    fiber_swap_library_calls(NULL);
+    crash.in_library = crash.has_address && task->gate.call;
+    crash_walk_stack(&crash);
+    task->crash = g_memdup2(&crash, sizeof crash);
     task_end(task, signal);
 }
 
-void crash_now(int signal, const char *cause)
+IN_HANDLER void crash_from_handler(int signal, const char *cause)
+{
+    gate_restore_thread_pointer();
+    crash_now(signal, cause);
+}
+
+__attribute__((noinline)) void crash_now(int signal, const char *cause)
 {
     end_task(signal, (struct crash){.cause = cause});
 }
 
-static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
+IN_HANDLER static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
+    if (current_task && current_task->gate.thread_pointer)
+        gate_restore_thread_pointer();
     if (copying) {
         copying = false;
         __builtin_longjmp(copy_failed, 1);
@@ -83,13 +115,14 @@ static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *con
     raise(number);
 }
 
-static void on_watchdog(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info, G_GNUC_UNUSED void *context)
+IN_HANDLER static void on_watchdog(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info,
+                                   G_GNUC_UNUSED void *context)
 {
     copying = false;
     if (!current_task)
         return;
     current_task->cut_off = true;
-    crash_now(SIGINT, "interrupted while no virtual time was passing");
+    crash_from_handler(SIGINT, "interrupted while no virtual time was passing");
 }
 
 void crash_handlers_install(void)
@@ -110,7 +143,7 @@ void crash_handlers_install(void)
     sigaction(SIGALRM, &action, NULL);
 }
 
-static bool guard(void *to, const void *from, size_t bytes, bool streams)
+bool guarded_copy(void *to, const void *from, size_t bytes)
 {
     if (!bytes)
         return true;
@@ -120,23 +153,10 @@ static bool guard(void *to, const void *from, size_t bytes, bool streams)
         return false;
     copying = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (streams)
-        stream_copy(to, from, bytes);
-    else
-        memmove(to, from, bytes);
+    memmove(to, from, bytes);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     copying = false;
     return true;
-}
-
-bool guarded_copy(void *to, const void *from, size_t bytes)
-{
-    return guard(to, from, bytes, false);
-}
-
-bool guarded_stream(void *to, const void *from, size_t bytes)
-{
-    return guard(to, from, bytes, true);
 }
 
 void crash_watchdog_arm(void)

@@ -5,19 +5,27 @@
 
 enum { CRASH_FRAMES = 8 };
 
-#define CRASH_STACK_OVERFLOW "stack overflow (pe.stack sets the size)"
-
 struct crash {
     const char *cause;   /* or NULL, where the signal says it all */
     const char *address; /* that could not be reached */
     bool has_address;
     bool in_library; /* rather than in the program's own code */
     int frame_count;
-    size_t frames[CRASH_FRAMES]; /* places in the program, innermost first, as offsets in its image */
+    const char *frames[CRASH_FRAMES]; /* places in the program and its libraries, innermost first */
 };
 
 /* Ends the running task as if by that signal, and records where it was. `cause` is a constant, or NULL. */
 G_NORETURN void crash_now(int signal, const char *cause);
+
+/* For the handler of a signal, which may find a program's thread-local data in the place of the host's. The
+ * sanitizers need theirs. */
+#define IN_HANDLER __attribute__((no_sanitize_address, no_stack_protector))
+
+/* crash_now, from such a handler. */
+G_NORETURN void crash_from_handler(int signal, const char *cause);
+
+/* The running task's places in its program, as a crash would record them. */
+void crash_walk_stack(struct crash *crash);
 
 /* May be called any number of times. */
 void crash_handlers_install(void);
@@ -25,9 +33,6 @@ void crash_handlers_install(void);
 /* The one way in and out of a program's memory. False if either range is not mapped; the caller then blames
  * the buffer's owner, whoever happens to be running. The ranges may overlap. */
 G_GNUC_WARN_UNUSED_RESULT bool guarded_copy(void *to, const void *from, size_t bytes);
-
-/* The same, for data that would leave the host's caches before it is read. The two may not overlap. */
-bool guarded_stream(void *to, const void *from, size_t bytes);
 
 /* For the handler of Ctrl-C: if a task is running and has still not yielded a second later, it ends with
  * SIGINT. A loop with an empty body has no counting hook, and never yields. */

@@ -3,6 +3,8 @@
  */
 #include "pe/fiber.h"
 
+#include "pe/x86_64/arithmetic.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <ucontext.h>
@@ -13,6 +15,7 @@
 #else
 #define __sanitizer_start_switch_fiber(save, stack, bytes) ((void)(stack), (void)(bytes))
 #define __sanitizer_finish_switch_fiber(save, stack, bytes) ((void)0)
+#define __asan_handle_no_return() ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
 #endif
 
@@ -31,6 +34,7 @@ SWITCHES_STACK static void jump(void **resume)
 SWITCHES_STACK static void begin(void)
 {
     __sanitizer_finish_switch_fiber(NULL, &host_stack, &host_stack_bytes);
+    fesetenv(FE_DFL_ENV);
     starting->entry(starting);
     g_assert_not_reached();
 }
@@ -59,20 +63,48 @@ SWITCHES_STACK void fiber_enter(struct fiber *fiber)
     __sanitizer_finish_switch_fiber(NULL, NULL, NULL);
 }
 
+/* Setting the mode is slow and reading it quick, so it is set only where it differs. */
+static void put_mode_aside(struct fiber *fiber)
+{
+    fiber->arithmetic = arithmetic_get();
+    fiber->has_long_arithmetic = !long_arithmetic_is_untouched();
+    if (G_UNLIKELY(fiber->has_long_arithmetic)) {
+        fegetenv(&fiber->long_arithmetic);
+        fesetenv(FE_DFL_ENV);
+    } else if (G_UNLIKELY(!arithmetic_is_default(fiber->arithmetic))) {
+        arithmetic_set(ARITHMETIC_DEFAULT);
+    }
+    if (G_UNLIKELY(fiber->locale))
+        uselocale(LC_GLOBAL_LOCALE);
+}
+
+static void take_mode_back(const struct fiber *fiber)
+{
+    if (G_UNLIKELY(fiber->has_long_arithmetic))
+        fesetenv(&fiber->long_arithmetic);
+    else if (G_UNLIKELY(!long_arithmetic_is_untouched()))
+        fesetenv(FE_DFL_ENV);
+    if (arithmetic_get() != fiber->arithmetic)
+        arithmetic_set(fiber->arithmetic);
+    if (G_UNLIKELY(fiber->locale))
+        uselocale(fiber->locale);
+}
+
 SWITCHES_STACK void fiber_leave(struct fiber *fiber)
 {
     fiber->saved_errno = errno;
-    if (G_UNLIKELY(fiber->own_arithmetic)) {
-        fegetenv(&fiber->arithmetic);
-        fesetenv(FE_DFL_ENV);
-    }
+    put_mode_aside(fiber);
     if (__builtin_setjmp(fiber->resume) == 0) {
         __sanitizer_start_switch_fiber(NULL, host_stack, host_stack_bytes);
         jump(host_resume);
     }
     __sanitizer_finish_switch_fiber(NULL, &host_stack, &host_stack_bytes);
-    if (G_UNLIKELY(fiber->own_arithmetic))
-        fesetenv(&fiber->arithmetic);
+    take_mode_back(fiber);
+}
+
+void fiber_forget_red_zones(void)
+{
+    __asan_handle_no_return();
 }
 
 void cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*routine)(void *),

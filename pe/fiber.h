@@ -4,6 +4,7 @@
 #include "pe/base.h"
 
 #include <fenv.h>
+#include <locale.h>
 
 struct fiber {
     void *resume[5];
@@ -12,8 +13,12 @@ struct fiber {
     size_t stack_bytes;
     int saved_errno;
     bool started;
-    bool own_arithmetic; /* it may change the rounding mode or the like, which no one else must see */
-    fenv_t arithmetic;
+
+    /* Its rounding mode, traps and exception flags, which no one else must see. */
+    uint32_t arithmetic;
+    bool has_long_arithmetic;
+    fenv_t long_arithmetic;
+    locale_t locale; /* or NULL, for the emulator's */
 };
 
 /* Runs the fiber until it leaves. */
@@ -26,6 +31,9 @@ void fiber_leave(struct fiber *fiber);
 /* The C library keeps one list of the stdio calls under way for the whole host thread, and it must be empty
  * between fibers. To leave from inside such a call, swap the list for NULL, and later swap it back. */
 void *fiber_swap_library_calls(void *list);
+
+/* Call before frames of the running fiber may be dropped without returning. It only matters to ASan. */
+void fiber_forget_red_zones(void);
 
 /* Call before the stack's memory is used for anything else. */
 void fiber_abandon(struct fiber *fiber);

@@ -2,7 +2,11 @@
  * merged, so no two are adjacent and none lies just below the top. */
 #include "pe/heap.h"
 
-#include <sys/mman.h>
+#include "pe/crash.h"
+#include "pe/pages.h"
+
+#include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -11,7 +15,8 @@ enum {
     IN_USE = 1,
     FREE_BELOW = 2,
     BINS = 192,
-    MOST_TRIED = 16,        /* blocks of the request's own class, which may be too small */
+    MOST_TRIED = 16, /* blocks of the request's own class, which may be too small */
+    SPARE_BYTES = 256 << 10,
     RETURN_BYTES = 8 << 20, /* a freed block of this size goes back to the host */
 };
 
@@ -64,13 +69,27 @@ static void enlist(struct heap *heap, struct block *block)
     bins->filled[bin / 64] |= UINT64_C(1) << bin % 64;
 }
 
-/* A program that wrote to a freed block crashes here, before its garbage is used as an address to write. */
+static bool is_inside(const struct heap *heap, const struct block *block)
+{
+    return (char *)block >= heap->start && (char *)block < heap->top && (uintptr_t)block % HEADER == 0;
+}
+
+/* A program that wrote to a free block crashes here, before its garbage is used as an address. */
+static void check_free(const struct heap *heap, const struct block *block)
+{
+    if (!is_inside(heap, block) || block->size % HEADER || block->size < SMALLEST ||
+        block->size > (size_t)(heap->top - (char *)block) ||
+        (block->next && (!is_inside(heap, block->next) || block->next->previous != block)) ||
+        (block->previous ? !is_inside(heap, block->previous) || block->previous->next != block
+                         : !heap->bins || heap->bins->first[bin_of(block->size)] != block))
+        crash_now(SIGABRT, "the heap is damaged: a block was overrun, or written after it was freed");
+}
+
 static void delist(struct heap *heap, struct block *block)
 {
-    int bin = bin_of(MAX(size_of(block), (size_t)SMALLEST)) % BINS;
+    check_free(heap, block);
+    int bin = bin_of(size_of(block));
     struct block **link = block->previous ? &block->previous->next : &heap->bins->first[bin];
-    if (*link != block || (block->next && block->next->previous != block))
-        abort();
     *link = block->next;
     if (block->next)
         block->next->previous = block->previous;
@@ -143,6 +162,7 @@ static struct block *take_free(struct heap *heap, size_t size)
         return NULL;
     int bin = bin_of(size), tried = 0;
     for (struct block *block = heap->bins->first[bin]; block && tried++ < MOST_TRIED; block = block->next) {
+        check_free(heap, block);
         if (size_of(block) >= size)
             return occupy(heap, block);
     }
@@ -154,10 +174,24 @@ static struct block *take_free(struct heap *heap, size_t size)
     return NULL;
 }
 
+/* With some to spare, so that the host is seldom asked. */
+static bool open_up_to(struct heap *heap, const char *end)
+{
+    if (end <= heap->usable)
+        return true;
+    size_t bytes = round_up((size_t)(end - heap->start) / 4 * 5 + SPARE_BYTES, PAGE_BYTES);
+    bytes = MIN(bytes, (size_t)(heap->end - heap->start));
+    if (mprotect(heap->usable, (size_t)(heap->start + bytes - heap->usable), PROT_READ | PROT_WRITE) < 0)
+        return false;
+    heap->usable = heap->start + bytes;
+    return true;
+}
+
 /* For the top, or the block just below it. */
 static struct block *extend(struct heap *heap, struct block *block, size_t size)
 {
-    if (size + HEADER > (size_t)(heap->end - (char *)block))
+    if (size + HEADER > (size_t)(heap->end - (char *)block) ||
+        !open_up_to(heap, (char *)block + size + HEADER))
         return NULL;
     block->size = size | IN_USE | (block->size & FREE_BELOW);
     set_top(heap, at(block, (ptrdiff_t)size));
@@ -166,7 +200,8 @@ static struct block *extend(struct heap *heap, struct block *block, size_t size)
 
 void heap_init(struct heap *heap, char *start, size_t bytes)
 {
-    *heap = (struct heap){.start = start, .end = start + bytes, .top = start, .touched = start};
+    *heap =
+        (struct heap){.start = start, .end = start + bytes, .top = start, .touched = start, .usable = start};
 }
 
 void heap_destroy(struct heap *heap)
@@ -177,7 +212,7 @@ void heap_destroy(struct heap *heap)
 void *heap_alloc(struct heap *heap, size_t bytes, size_t alignment)
 {
     size_t room = (size_t)(heap->end - heap->start);
-    if (bytes >= room || alignment >= room)
+    if (bytes >= room || alignment >= room || !open_up_to(heap, heap->start + HEADER))
         return NULL;
     if (heap->touched == heap->start)
         set_top(heap, at(heap->start, 0));
@@ -192,6 +227,13 @@ void *heap_alloc(struct heap *heap, size_t bytes, size_t alignment)
     }
     trim(heap, block, size);
     return at(block, HEADER);
+}
+
+void *heap_zero(const struct heap *before, void *pointer, size_t bytes)
+{
+    const char *touched = before->touched + HEADER;
+    return (char *)pointer < touched ? memset(pointer, 0, MIN(bytes, (size_t)(touched - (char *)pointer)))
+                                     : pointer;
 }
 
 size_t heap_size(const struct heap *heap, const void *pointer)

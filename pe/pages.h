@@ -1,8 +1,16 @@
-/* Advice to the host about its memory. It never changes a result. */
+/* The host's pages and addresses. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/mman.h>
+
+enum { PAGE_BYTES = 4096 };
+
+static inline size_t round_up(size_t bytes, size_t multiple)
+{
+    return (bytes + multiple - 1) / multiple * multiple;
+}
 
 /* For a large array that is used throughout: taking it in small pages can cost more than filling it. */
 static inline void pages_prefer_huge(void *start, size_t bytes)
@@ -11,3 +19,12 @@ static inline void pages_prefer_huge(void *start, size_t bytes)
     if (bytes >= head + huge)
         madvise((char *)start + head, (bytes - head) / huge * huge, MADV_HUGEPAGE);
 }
+
+/* What a program can see is mapped at the same addresses in every run, so that one that prints or sorts
+ * pointers repeats itself. Kernel stacks lie far from all that. */
+enum address_range { ADDRESSES_OF_KERNEL_STACKS, ADDRESSES_OF_PROGRAMS, ADDRESS_RANGES };
+
+/* Whole pages with no access yet, which take memory only where they are touched. NULL, with errno, if the
+ * host refuses. The host is free to put them elsewhere. */
+void *addresses_take(enum address_range range, size_t bytes);
+void addresses_give(enum address_range range, void *start, size_t bytes);

@@ -16,6 +16,7 @@ enum {
     DESCRIPTORS_A_LOOP = 6, /* 4, and up to 2 more where libuv uses io_uring */
     FILES_A_PE = 2,         /* loops are shared sooner than leave programs fewer */
     SPARE_DESCRIPTORS = 64,
+    LEAST_DESCRIPTORS = 32,
 };
 
 struct pe_loop {
@@ -26,7 +27,6 @@ struct pe_loop {
 struct pe_open_loop {
     uv_loop_t uv;
     uv_idle_t turn;
-    bool has_polled;
 };
 
 static int64_t raise_descriptor_limit(void)
@@ -44,7 +44,7 @@ static int32_t loops_allowed(int32_t pes, int32_t wish, int64_t descriptors)
     if (wanted <= LARGEST_T3E &&
         wanted * (DESCRIPTORS_A_LOOP + FILES_A_PE) + SPARE_DESCRIPTORS <= descriptors)
         return wanted;
-    return MIN(wanted, SHARED_LOOPS);
+    return MIN(wanted, descriptors >= 2 * SPARE_DESCRIPTORS ? SHARED_LOOPS : 1);
 }
 
 bool pe_array_init(struct pe_array *array, struct clock *clock, const struct params *params, int32_t count,
@@ -57,8 +57,12 @@ bool pe_array_init(struct pe_array *array, struct clock *clock, const struct par
         return params_blame(params, "pe.large", error);
 
     int64_t descriptors = raise_descriptor_limit();
+    if (descriptors < LEAST_DESCRIPTORS)
+        return fail(error, "the host allows only %d open files, and t3e needs %d: raise 'ulimit -n'",
+                    (int)descriptors, LEAST_DESCRIPTORS);
     *array = (struct pe_array){.count = count, .loop_count = loops_allowed(count, most_loops, descriptors)};
-    array->spare_descriptors = descriptors - array->loop_count * DESCRIPTORS_A_LOOP - SPARE_DESCRIPTORS;
+    array->spare_descriptors =
+        descriptors - array->loop_count * DESCRIPTORS_A_LOOP - MIN(SPARE_DESCRIPTORS, descriptors / 2);
     array->loops = g_new0(struct pe_loop, array->loop_count);
     array->pes = g_new(struct pe, count);
     for (int32_t i = 0; i < count; i++) {
@@ -86,11 +90,28 @@ void pe_array_destroy(struct pe_array *array)
     g_free(array->pes);
 }
 
+/* The idle handle is active only while work is posted, so a turn ends when that and all the host I/O that it
+ * started are done. */
 static void run_posted(uv_idle_t *turn)
 {
     struct pe_loop *loop = turn->data;
     struct work *work = g_steal_pointer(&loop->posted);
+    uv_idle_stop(turn);
     work->run(work);
+}
+
+/* An io_uring for each loop, as libuv 1.45 to 1.48 would open, makes a launch many times slower. libuv
+ * reads the setting once. */
+static int open_loop(uv_loop_t *loop)
+{
+    static bool has_read;
+    if (has_read || getenv("UV_USE_IO_URING"))
+        return uv_loop_init(loop);
+    has_read = true;
+    setenv("UV_USE_IO_URING", "0", false);
+    int status = uv_loop_init(loop);
+    unsetenv("UV_USE_IO_URING");
+    return status;
 }
 
 uv_loop_t *pe_loop(struct pe *pe)
@@ -98,30 +119,26 @@ uv_loop_t *pe_loop(struct pe *pe)
     struct pe_loop *loop = pe->loop;
     if (G_UNLIKELY(!loop->open)) {
         loop->open = g_new0(struct pe_open_loop, 1);
-        int status = uv_loop_init(&loop->open->uv);
+        int status = open_loop(&loop->open->uv);
         if (status < 0)
             g_error("cannot open a libuv loop (%s): try a smaller --loops", uv_strerror(status));
         uv_idle_init(&loop->open->uv, &loop->open->turn);
         loop->open->turn.data = loop;
-        uv_idle_start(&loop->open->turn, run_posted);
     }
     return &loop->open->uv;
 }
 
-/* A PE's host I/O is complete within its turn, so only libuv's own descriptors are watched, and they never
- * fire. Polling them would double the cost of a message, and libuv skips the poll where it counts none. The
- * first turn has to poll, since that registers them. */
 static void take_turn(struct event *event)
 {
     struct work *work = OWNER(event, struct work, event);
-    work->pe->loop->posted = work;
+    if (work->skips_turn) {
+        work->run(work);
+        return;
+    }
     uv_loop_t *loop = pe_loop(work->pe);
-    struct pe_open_loop *open = work->pe->loop->open;
-    unsigned watched = loop->nfds;
-    loop->nfds = open->has_polled ? 0 : watched;
-    uv_run(loop, UV_RUN_NOWAIT);
-    loop->nfds = watched;
-    open->has_polled = true;
+    work->pe->loop->posted = work;
+    uv_idle_start(&work->pe->loop->open->turn, run_posted);
+    uv_run(loop, UV_RUN_DEFAULT);
 }
 
 void work_schedule(struct work *work, struct pe *pe, time_ns when)

@@ -43,6 +43,7 @@ struct work {
     struct event event;
     struct pe *pe;
     void (*run)(struct work *work);
+    bool skips_turn; /* it needs nothing of the OS, so `run` is called straight from the clock */
 };
 
 void work_schedule(struct work *work, struct pe *pe, time_ns when);

@@ -4,6 +4,7 @@
 #include "pe/base.h"
 
 #include <math.h>
+#include <string.h>
 
 struct random {
     uint64_t state;
@@ -23,6 +24,14 @@ static inline struct random random_stream(uint64_t seed, const char *purpose)
     for (; *purpose; purpose++)
         random.state = random_next(&random) ^ (unsigned char)*purpose;
     return random;
+}
+
+static inline void random_fill(struct random *random, void *to, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += sizeof(uint64_t)) {
+        uint64_t word = random_next(random);
+        memcpy((char *)to + done, &word, MIN(sizeof word, bytes - done));
+    }
 }
 
 /* Uniform in [0, bound). */

@@ -1,6 +1,7 @@
 #include "pe/task.h"
 
 #include "pe/crash.h"
+#include "pe/loader/symbols.h"
 
 #include <math.h>
 
@@ -16,8 +17,16 @@ PARAM(slice, "pe.slice", PARAM_DURATION, "1ms", "How far a computing rank may ru
 
 struct task *current_task;
 
+static void (*slice_end_stub)(void);
+
+/* The counter lies in the program's memory, so it is checked: it only ever falls, and no further than -1. */
 static void count_blocks(struct task *task)
 {
+    if (G_UNLIKELY((uint64_t)task->blocks_given - (uint64_t)*task->blocks_left >
+                   (uint64_t)task->blocks_given + 1)) {
+        task->has_lost_count = true;
+        *task->blocks_left = task->blocks_given = 0;
+    }
     int64_t ps = (task->blocks_given - *task->blocks_left) * task->block_ps + task->carried_ps;
     task->counted |= task->blocks_given != *task->blocks_left;
     task->blocks_given = *task->blocks_left;
@@ -29,6 +38,8 @@ static void count_blocks(struct task *task)
 static void take_cpu(struct task *task)
 {
     task->burst.quiet = task->state == TASK_BLOCKED;
+    /* The OS starts a task and ends it. In between it talks to the network alone, as on a T3E. */
+    task->burst.work.skips_turn = task->fiber.started && task->state != TASK_ENDING;
     if (!task->paused)
         burst_start(&task->burst, task->pe);
 }
@@ -42,6 +53,11 @@ static void run(struct task *task)
     fiber_enter(&task->fiber);
     current_task = NULL;
     count_blocks(task);
+    if (G_UNLIKELY(task->has_lost_count) && !task->signal) {
+        task->state = TASK_ENDING;
+        task->signal = SIGSEGV;
+        task->crash = g_memdup2(&(struct crash){"a global array was overrun"}, sizeof(struct crash));
+    }
     task->burst.left_ns = MIN(task->owed_ns, TIME_LIMIT);
     task->paid_ns += task->burst.left_ns;
 }
@@ -80,6 +96,8 @@ void task_set_slice(struct task *task, time_ns slice_ns)
 void task_start(struct task *task, struct pe *pe, const struct params *params, int nice)
 {
     crash_handlers_install();
+    if (task->image && !slice_end_stub)
+        slice_end_stub = (void (*)(void))symbol_function("t3e_slice_end")->stub;
     double cycle_ps = 1e6 / (double)params_integer(params, "pe.mhz");
     task->byte_ps = llround(params_number(params, "pe.cycles_per_byte") * cycle_ps);
     task->maths_ps = llround(params_number(params, "pe.cycles_per_maths_call") * cycle_ps);
@@ -138,7 +156,10 @@ static void yield(struct task *task, enum task_state state)
     if (G_UNLIKELY(task->interrupt)) {
         void (*interrupt)(struct task * task) = task->interrupt;
         task->interrupt = NULL;
+        bool was_interrupted = task->is_interrupted;
+        task->is_interrupted = true;
         interrupt(task);
+        task->is_interrupted = was_interrupted;
     }
 }
 
@@ -197,15 +218,13 @@ void task_end(struct task *task, int signal)
 EXPORT void t3e_slice_end(void);
 void t3e_slice_end(void)
 {
-    /* A callback, such as a reduction's operator, may run outside any task. */
-    if (current_task)
-        overrun(current_task);
+    overrun(current_task);
 }
 
-/* The hook in a shared library that t3ecc linked. A program has its own. */
+/* The hook in a shared library that t3ecc linked; a program has its own. It runs on the program's stack. */
 EXPORT void count_shared_block(void) __asm__("__wrap___sanitizer_cov_trace_pc");
-void count_shared_block(void)
+__attribute__((no_sanitize_address)) void count_shared_block(void)
 {
-    if (current_task && --*current_task->blocks_left < 0)
-        overrun(current_task);
+    if (--*current_task->blocks_left < 0)
+        slice_end_stub();
 }

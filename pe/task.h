@@ -7,16 +7,23 @@
 
 #include "pe/cpu.h"
 #include "pe/fiber.h"
+#include "pe/gate.h"
 #include "pe/loader/image.h"
 
 enum task_state { TASK_NEW, TASK_READY, TASK_RUNNING, TASK_BLOCKED, TASK_ENDING, TASK_ENDED };
 
 struct task {
+    struct gate gate; /* first, where x86_64/gate.S finds it */
     struct pe *pe;
     enum task_state state;
     bool paused;
     bool cut_off;        /* by Ctrl-C, which also stops the clock, so it ends without paying what it owes */
     bool counted;        /* its program counts blocks, so it was not built with --no-count */
+    bool is_interrupted; /* it is in `interrupt` */
+    bool has_lost_count; /* the program wrote over its counter */
+    /* For host_memory.c, whose timer sets the last two. */
+    volatile bool is_filling_memory; /* it is in memset or the like, which may be cut short */
+    volatile bool is_over_host_memory, needs_attention;
     int signal;          /* what ended it, or 0 */
     time_ns owed_ns;     /* while it runs */
     time_ns paid_ns;     /* all that it owed before that */
@@ -41,7 +48,7 @@ struct task {
 /* The task whose fiber is running, or NULL. It is global because programs' calls carry no context. */
 extern struct task *current_task;
 
-/* Set `main`, `ended`, `blocks_left` and the fiber's stack first. */
+/* Set `main`, `ended`, `blocks_left`, the gate and the fiber's stack first. */
 void task_start(struct task *task, struct pe *pe, const struct params *params, int nice);
 
 /* From outside the task: it never runs again, and `ended` is not called. */

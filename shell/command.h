@@ -57,6 +57,7 @@ struct call {
     bool pending, detached, cut_short;
     struct app *app;    /* one whose end this call reports */
     struct event timer; /* for the command's own use; cancelled when the call is freed */
+    GList deferred;     /* its link among the session's, which has data until its time comes */
     void *state;
 };
 

@@ -5,6 +5,9 @@
 #include "shell/output.h"
 #include "shell/script.h"
 
+#include <errno.h>
+#include <locale.h>
+#include <poll.h>
 #include <readline/history.h>
 #include <readline/readline.h>
 
@@ -40,23 +43,25 @@ static char **complete(const char *text, G_GNUC_UNUSED int start, G_GNUC_UNUSED 
     return rl_completion_matches(text, next_match);
 }
 
-static int drop_line(void)
+static void drop_line(void)
 {
-    if (!current->interrupted)
-        return 0;
     current->interrupted = false;
     rl_replace_line("", 1);
     rl_crlf();
     rl_on_new_line();
     rl_redisplay();
-    return 0;
 }
 
-/* readline calls its hook only for a signal that comes while it waits for a key. */
+/* Ctrl-C drops the line. A search is left first, by the key that readline has for that. */
 static int read_key(FILE *stream)
 {
-    rl_check_signals();
-    drop_line();
+    do {
+        rl_check_signals();
+        if (current->interrupted && RL_ISSTATE(RL_STATE_ISEARCH))
+            return CTRL('G');
+        if (current->interrupted)
+            drop_line();
+    } while (poll(&(struct pollfd){fileno(stream), POLLIN}, 1, -1) < 0 && errno == EINTR);
     return rl_getc(stream);
 }
 
@@ -67,7 +72,25 @@ static char *read_line(const struct session *session)
     bool halted = session->machine && session->machine->state == MACHINE_HALTED;
     g_autofree char *prompt =
         g_strdup_printf("%s %s%s> ", name, duration_text(session->clock.now).text, halted ? " (halted)" : "");
-    return readline(prompt);
+    setlocale(LC_CTYPE, "");
+    char *line = readline(prompt);
+    setlocale(LC_CTYPE, "C");
+    return line;
+}
+
+/* A paste arrives whole. Each line is saved before it runs, so that a hang-up loses none. */
+static void run_lines(struct session *session, const char *text, const char *history)
+{
+    g_auto(GStrv) lines = g_strsplit_set(text, "\r\n", -1);
+    session->interrupted = false;
+    for (char **line = lines; *line && !session->quitting && !session->interrupted; line++) {
+        if (!**line)
+            continue;
+        add_history(*line);
+        if (append_history(1, history) == ENOENT)
+            write_history(history);
+        script_run_line(session, *line, NULL);
+    }
 }
 
 void console_run(struct session *session)
@@ -77,7 +100,6 @@ void console_run(struct session *session)
     rl_outstream = session->json ? stderr : stdout;
     rl_attempted_completion_function = complete;
     rl_completer_word_break_characters = " \t;&";
-    rl_signal_event_hook = drop_line;
     rl_getc_function = read_key;
     g_autofree char *history = g_build_filename(g_get_home_dir(), ".t3e_history", NULL);
     stifle_history(HISTORY_LINES);
@@ -89,11 +111,8 @@ void console_run(struct session *session)
         char *line = read_line(session);
         if (!line)
             break;
-        if (*line)
-            add_history(line);
-        session->interrupted = false;
-        script_run_line(session, line, NULL);
+        run_lines(session, line, history);
         free(line);
     }
-    write_history(history);
+    history_truncate_file(history, HISTORY_LINES);
 }

@@ -1,4 +1,5 @@
 /* t3e's command line. */
+#include "pe/inputs.h"
 #include "pe/units.h"
 #include "shell/command.h"
 #include "shell/console.h"
@@ -75,7 +76,7 @@ static bool configure(struct session *session, const struct arguments *given, GE
 
 static int run_text(struct session *session, char *text)
 {
-    if (!strchr(text, '\n'))
+    if (!strpbrk(text, "\r\n"))
         return script_run_line(session, text, NULL);
     FILE *stream = fmemopen(text, strlen(text), "r");
     int status = script_run_stream(session, stream, "-c");
@@ -125,12 +126,14 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     struct session session;
     g_autoptr(GError) error = NULL;
     setlocale(LC_CTYPE, "");
+    input_note_descriptor(STDIN_FILENO);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     if (!parse_arguments(&given, argv, &error) || !configure(&session, &given, &error)) {
         output_note("%s; see 't3e --help'", error->message);
         return ERROR_USAGE;
     }
+    setlocale(LC_CTYPE, "C"); /* programs share it; the console takes the user's while it reads a line */
     if (given.version)
         return puts("t3e " T3E_VERSION) < 0;
     if (given.complete)

@@ -1,7 +1,7 @@
 /* PEs, applications and times, as users name them and as results show them. */
 #pragma once
 
-#include "kernel/app.h"
+#include "kernel/proc/app.h"
 
 #include <jansson.h>
 

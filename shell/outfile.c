@@ -1,5 +1,7 @@
 #include "shell/outfile.h"
 
+#include "pe/inputs.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -11,10 +13,18 @@ bool is_same_file(const char *a, const char *b)
     return a && b && stat(a, &x) == 0 && stat(b, &y) == 0 && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
+static bool check_not_input(const char *path, GError **error)
+{
+    return !is_input(path) ||
+           fail(error, "%s is an input of this run of t3e, so it is not overwritten", path);
+}
+
 bool outfile_open(struct outfile *file, const char *path, const char *input, GError **error)
 {
     if (is_same_file(path, input))
         return fail(error, "%s is an input of this command, so it is not overwritten", path);
+    if (!check_not_input(path, error))
+        return false;
     struct stat old;
     bool exists = stat(path, &old) == 0;
     bool direct = exists && !S_ISREG(old.st_mode);
@@ -38,10 +48,14 @@ bool outfile_commit(struct outfile *file, GError **error)
 {
     bool whole = fflush(file->stream) == 0 && !ferror(file->stream);
     whole &= fclose(g_steal_pointer(&file->stream)) == 0;
-    if (whole && (!file->temporary || rename(file->temporary, file->path) == 0))
+    if (!check_not_input(file->path, error)) {
+        whole = false;
+    } else if (whole && (!file->temporary || rename(file->temporary, file->path) == 0)) {
         g_clear_pointer(&file->temporary, g_free);
-    else
+        input_exempt(file->path);
+    } else {
         whole = fail(error, "cannot write %s: %s", file->path, g_strerror(errno));
+    }
     outfile_discard(file);
     return whole;
 }

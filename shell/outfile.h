@@ -14,7 +14,8 @@ struct outfile {
 /* False if either is NULL or does not exist. */
 bool is_same_file(const char *a, const char *b);
 
-/* Fails if it cannot be written, or if it is the same file as `input`, which may be NULL. */
+/* Fails if it cannot be written, or if it has been read (pe/inputs.h) or is `input`, which may be NULL. One
+ * that is read while it is open fails when it is committed. */
 bool outfile_open(struct outfile *file, const char *path, const char *input, GError **error);
 
 /* Either ends the file's life. Discarding one that is zeroed or committed does nothing. */

@@ -21,8 +21,23 @@ json_t *json_text(const char *text)
     return text ? json_string(valid) : json_null();
 }
 
-void output_wrapped(FILE *stream, const char *text, int at, int indent)
+/* Users' text, such as a job's name, must not steer the terminal. */
+static char *without_controls(const char *text, const char *kept)
 {
+    char *plain = g_strdup(text);
+    for (unsigned char *at = (unsigned char *)plain; *at; at++) {
+        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
+            at[0] = at[1] = '?';
+        else if (g_ascii_iscntrl(*at) && !strchr(kept, *at))
+            *at = '?';
+    }
+    return plain;
+}
+
+void output_wrapped(FILE *stream, const char *given, int at, int indent)
+{
+    g_autofree char *plain = without_controls(given, "\n\t");
+    const char *text = plain;
     for (bool first = true; *text; first = false) {
         int spaces = (int)strspn(text, " "), length = spaces + (int)strcspn(text + spaces, " \n");
         if (!first && at + length > SCREEN_COLUMNS && length > spaces) {
@@ -40,8 +55,9 @@ void output_wrapped(FILE *stream, const char *text, int at, int indent)
     fputc('\n', stream);
 }
 
-void output_column(const char *text, int width)
+void output_column(const char *given, int width)
 {
+    g_autofree char *text = without_controls(given, "");
     int length = (int)g_utf8_strlen(text, -1);
     if (length > width)
         printf("%.*s+", (int)(g_utf8_offset_to_pointer(text, width - 1) - text), text);
@@ -54,7 +70,7 @@ void output_note(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    g_autofree char *given = g_strdup_vprintf(format, arguments), *text = without_controls(given, "\n\t");
     va_end(arguments);
     progress_clear();
     fflush(stdout);

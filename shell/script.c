@@ -1,5 +1,6 @@
 #include "shell/script.h"
 
+#include "pe/inputs.h"
 #include "shell/command.h"
 #include "shell/line.h"
 #include "shell/output.h"
@@ -37,13 +38,29 @@ int script_run_line(struct session *session, const char *line, const char *origi
     return 0;
 }
 
+/* A line ends with LF, CR LF or CR. False at the end of the stream. */
+static bool read_line(FILE *stream, char line[LONGEST_LINE + 1], bool *is_text)
+{
+    size_t length = 0;
+    int next;
+    while ((next = getc(stream)) != EOF && next && next != '\n' && next != '\r' && length < LONGEST_LINE)
+        line[length++] = (char)next;
+    line[length] = '\0';
+    *is_text = next == EOF || next == '\n' || next == '\r';
+    int after = next == '\r' ? getc(stream) : '\n';
+    if (after != '\n')
+        ungetc(after, stream);
+    return length || next != EOF;
+}
+
 int script_run_stream(struct session *session, FILE *stream, const char *name)
 {
-    g_autofree char *line = g_malloc(LONGEST_LINE + 2);
+    g_autofree char *line = g_malloc(LONGEST_LINE + 1);
     int status = 0;
-    for (int number = 1; !status && !session->quitting && fgets(line, LONGEST_LINE + 2, stream); number++) {
+    bool is_text;
+    for (int number = 1; !status && !session->quitting && read_line(stream, line, &is_text); number++) {
         g_autofree char *origin = g_strdup_printf("%s:%d", name, number);
-        if (!strchr(line, '\n') && !feof(stream))
+        if (!is_text)
             return refuse(session, origin,
                           g_error_new(T3E_ERROR, ERROR_FAILED,
                                       "the line is not plain text, or is longer than %d bytes",
@@ -64,6 +81,7 @@ int script_run_file(struct session *session, const char *path, GError **error)
     FILE *stream = fopen(path, "re");
     if (!stream)
         return !fail(error, "cannot read %s: %s", path, g_strerror(errno));
+    input_note(path);
     session->depth++;
     int status = script_run_stream(session, stream, path);
     session->depth--;

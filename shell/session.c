@@ -38,7 +38,7 @@ static void hear(struct listener *listener, const struct notice *notice)
 {
     struct session *session = OWNER(listener, struct session, listener);
     const struct app *app = notice->app;
-    if (app && app->replayed)
+    if (app && app->unlogged)
         return;
     session_wake(session);
     if (!app || notice->kind != NOTICE_APP_ENDED || is_awaited(session, app) || session->quitting)
@@ -142,14 +142,10 @@ static bool start(struct session *session, struct call *call)
 
 static struct call *take_due(struct session *session)
 {
-    for (GList *link = session->deferred.head; link; link = link->next) {
-        struct call *call = link->data;
-        if (!event_scheduled(&call->timer)) {
-            g_queue_delete_link(&session->deferred, link);
-            return call;
-        }
-    }
-    return NULL;
+    struct call *call = g_queue_pop_head(&session->due);
+    if (call)
+        g_queue_unlink(&session->deferred, &call->deferred);
+    return call;
 }
 
 static struct call *take_ready(struct session *session)
@@ -254,7 +250,10 @@ int session_run(struct session *session, struct call *call)
 
 static void timer_due(struct event *event)
 {
-    session_wake(OWNER(event, struct call, timer)->session);
+    struct call *call = OWNER(event, struct call, timer);
+    if (g_steal_pointer(&call->deferred.data))
+        g_queue_push_tail(&call->session->due, call);
+    session_wake(call->session);
 }
 
 void session_wake_at(struct call *call, time_ns when)
@@ -267,7 +266,8 @@ void session_defer(struct session *session, struct call *call, time_ns when)
 {
     call->detached = true;
     session_wake_at(call, when);
-    g_queue_push_tail(&session->deferred, call);
+    call->deferred.data = call;
+    g_queue_push_tail_link(&session->deferred, &call->deferred);
 }
 
 static void warn_of_running(const struct grm *grm)
@@ -283,9 +283,13 @@ static void warn_of_running(const struct grm *grm)
 void session_close(struct session *session)
 {
     session->quitting = true;
-    for (struct call *call; (call = g_queue_pop_head(&session->deferred)); call_free(call))
+    g_queue_clear(&session->due);
+    for (GList *link; (link = g_queue_pop_head_link(&session->deferred));) {
+        struct call *call = OWNER(link, struct call, deferred);
         output_note("warning: a deferred '%s' never ran; 'wait' would let its time come",
                     call->command->name);
+        call_free(call);
+    }
     if (session->machine)
         warn_of_running(session->machine->grm);
     for (struct call *call; (call = g_queue_pop_head(&session->pending)); conclude(call))

@@ -24,6 +24,7 @@ struct session {
     struct history *history;
     GQueue pending;  /* calls that wait for the clock */
     GQueue deferred; /* calls that 'at' holds back */
+    GQueue due;      /* those of them whose time has come */
     int depth;       /* of scripts within scripts */
     bool quitting;
     bool lost_output; /* a file could not be finished, so t3e must not exit with 0 */

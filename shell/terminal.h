@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/program_app.h"
+#include "kernel/proc/program_app.h"
 #include "shell/session.h"
 
 /* Where a program's standard streams go. With a `path`, its output goes to that file, which may not be

@@ -2,7 +2,7 @@
  * because the spans of one thread may not overlap. Process 0 holds the applications and the system's log. */
 #include "shell/trace.h"
 
-#include "kernel/app.h"
+#include "kernel/proc/app.h"
 #include "pe/trace.h"
 #include "pe/units.h"
 #include "shell/outfile.h"

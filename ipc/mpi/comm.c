@@ -22,7 +22,8 @@ struct comm *comm_new(struct mpi_rank *mpi, struct group *group, struct group *r
                           .size = group->size,
                           .group = group_hold(group),
                           .peers = group_hold(remote ? remote : group),
-                          .context = context};
+                          .context = context,
+                          .costs = &mpi->shared->costs};
     if (remote)
         comm->local = comm_new(mpi, group, NULL, context_mix(~context, group_at(group, 0)));
     return comm;
@@ -34,6 +35,20 @@ struct comm *comm_world_new(struct mpi_rank *mpi)
         mpi->shared->all = group_strided(mpi, 0, 1, mpi->rank->world->size);
     struct comm *comm = comm_new(mpi, mpi->shared->all, NULL, 0);
     comm->object.handle = MPI_COMM_WORLD;
+    return comm;
+}
+
+struct comm *comm_for_library(struct mpi_rank *mpi, const struct message_costs *costs, const char *library,
+                              int32_t first, int32_t stride, int32_t size)
+{
+    uint64_t context = context_mix(context_mix(context_mix(g_str_hash(library), first), stride), size);
+    struct group *group = group_strided(mpi, first, stride, size);
+    struct comm *comm = comm_new(mpi, group, NULL, context);
+    group_release(mpi, group);
+    char name[80];
+    int length = g_snprintf(name, sizeof name, "the %d PEs from %d, stride %d", size, first, stride);
+    comm->object.name = mpi_copy(mpi, name, length + 1);
+    comm->costs = costs;
     return comm;
 }
 
@@ -124,7 +139,7 @@ void comm_describe(const struct comm *comm, GString *text)
 
 int MPI_Comm_free(MPI_Comm *comm)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *found = comm_get(mpi, *OUT(comm));
     MPI_REQUIRE(found != mpi->world && found != mpi->self, MPI_ERR_COMM, "%s cannot be freed",
                 object_name(&found->object));
@@ -136,7 +151,7 @@ int MPI_Comm_free(MPI_Comm *comm)
 #define QUERY(name, lookup, answer)                                                                          \
     int name(MPI_Comm handle, int *result)                                                                   \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter_query(__func__);                                                    \
         const struct comm *comm = lookup(mpi, handle);                                                       \
         *OUT(result) = answer;                                                                               \
         return MPI_SUCCESS;                                                                                  \
@@ -152,7 +167,7 @@ QUERY(MPI_Topo_test, comm_get, comm->layout ? comm->layout->kind : MPI_UNDEFINED
 
 int MPI_Comm_compare(MPI_Comm a, MPI_Comm b, int *result)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *first = comm_get(mpi, a), *second = comm_get(mpi, b);
     int local = group_compare(first->group, second->group),
         remote = group_compare(first->peers, second->peers);
@@ -163,7 +178,7 @@ int MPI_Comm_compare(MPI_Comm a, MPI_Comm b, int *result)
 /* No application is spawned by another. */
 int MPI_Comm_get_parent(MPI_Comm *parent)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(parent) = MPI_COMM_NULL;
     return MPI_SUCCESS;
 }

@@ -52,14 +52,15 @@ struct layout {
 struct comm {
     struct object object;
     int32_t references;
-    int32_t rank, size;    /* in the local group */
-    struct group *group;   /* the local one */
-    struct group *peers;   /* those that messages address: the remote group, or `group` again */
-    struct comm *local;    /* only in an intercommunicator: an intracommunicator of `group`, with no handle */
-    uint64_t context;      /* the same in all members; a message adds its enum channel */
-    uint32_t children;     /* communicators made from it so far */
-    uint32_t collectives;  /* started on it so far; theirs to count */
-    struct layout *layout; /* NULL without a topology */
+    int32_t rank, size;   /* in the local group */
+    struct group *group;  /* the local one */
+    struct group *peers;  /* those that messages address: the remote group, or `group` again */
+    struct comm *local;   /* only in an intercommunicator: an intracommunicator of `group`, with no handle */
+    uint64_t context;     /* the same in all members; a message adds its enum channel */
+    uint32_t children;    /* communicators made from it so far */
+    uint32_t collectives; /* started on it so far; theirs to count */
+    const struct message_costs *costs; /* MPI's, unless it is another library's communicator */
+    struct layout *layout;             /* NULL without a topology */
     struct info *info;
     struct coll_comm *coll; /* NULL at first; see coll_comm_free */
 };
@@ -88,6 +89,11 @@ uint64_t context_mix(uint64_t context, uint64_t salt);
 
 /* With one reference and no handle; sends nothing. `remote` is NULL for an intracommunicator. */
 struct comm *comm_new(struct mpi_rank *mpi, struct group *group, struct group *remote, uint64_t context);
+
+/* For SHMEM and the barrier in software: ranks first, first + stride and so on, with that library's costs. It
+ * lasts as long as the application, and an error on it ends that. */
+struct comm *comm_for_library(struct mpi_rank *mpi, const struct message_costs *costs, const char *library,
+                              int32_t first, int32_t stride, int32_t size);
 
 /* Hands it to the program, with the parent's error handler. */
 MPI_Comm comm_publish(struct mpi_rank *mpi, struct comm *comm, const struct comm *parent);

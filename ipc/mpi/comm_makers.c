@@ -111,7 +111,7 @@ struct comm *comm_split(struct mpi_rank *mpi, struct comm *comm, int color, int 
 
 int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = comm_get(mpi, comm);
     MPI_REQUIRE(color >= 0 || color == MPI_UNDEFINED, MPI_ERR_ARG, "the color is %d", color);
     *OUT(made) = comm_publish(mpi, comm_split(mpi, parent, color, key), parent);
@@ -121,7 +121,7 @@ int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *made)
 /* No two PEs share memory. */
 int MPI_Comm_split_type(MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = comm_get(mpi, comm);
     info_get(mpi, info);
     MPI_REQUIRE(kind == MPI_COMM_TYPE_SHARED || kind == MPI_UNDEFINED, MPI_ERR_ARG, "%d is no kind of split",
@@ -148,7 +148,7 @@ static MPI_Comm duplicate(struct mpi_rank *mpi, struct comm *parent, const struc
 
 int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = comm_get(mpi, comm);
     *OUT(made) = MPI_COMM_NULL;
     coll_barrier(mpi, parent);
@@ -158,7 +158,7 @@ int MPI_Comm_dup(MPI_Comm comm, MPI_Comm *made)
 
 int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = comm_get(mpi, comm);
     const struct info *hints = info_get(mpi, info);
     *OUT(made) = MPI_COMM_NULL;
@@ -169,7 +169,7 @@ int MPI_Comm_dup_with_info(MPI_Comm comm, MPI_Info info, MPI_Comm *made)
 
 int MPI_Comm_idup(MPI_Comm comm, MPI_Comm *made, MPI_Request *request)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = comm_get(mpi, comm);
     *OUT(request) = MPI_REQUEST_NULL;
     *OUT(made) = MPI_COMM_NULL;
@@ -188,7 +188,7 @@ static struct group *subgroup_get(struct mpi_rank *mpi, const struct comm *comm,
 
 int MPI_Comm_create(MPI_Comm comm, MPI_Group group, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = comm_get(mpi, comm);
     const struct group *members = subgroup_get(mpi, parent, group);
     int32_t rank = group_rank(members, mpi->rank->number);
@@ -208,7 +208,7 @@ static uint64_t context_of_own(struct mpi_rank *mpi)
 /* Ranks outside the group take no part, so its first member picks the context and sends it down a tree. */
 int MPI_Comm_create_group(MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     struct group *members = subgroup_get(mpi, parent, group);
     MPI_REQUIRE(tag >= 0, MPI_ERR_TAG, "the tag is %d", tag);
@@ -259,7 +259,7 @@ static void check_leader(struct mpi_rank *mpi, const char *which, int leader, co
 int MPI_Intercomm_create(MPI_Comm comm, int leader, MPI_Comm bridge, int remote_leader, int tag,
                          MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *local = intracomm_get(mpi, comm);
     check_leader(mpi, "local", leader, local);
     *OUT(made) = MPI_COMM_NULL;
@@ -286,7 +286,7 @@ int MPI_Intercomm_create(MPI_Comm comm, int leader, MPI_Comm bridge, int remote_
 
 int MPI_Intercomm_merge(MPI_Comm comm, int high, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intercomm_get(mpi, comm);
     bool is_second = high;
     if (!parent->rank &&

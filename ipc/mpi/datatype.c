@@ -166,14 +166,14 @@ void datatype_withdraw(struct mpi_rank *mpi, struct datatype *type)
 
 int MPI_Type_commit(MPI_Datatype *type)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     datatype_get(mpi, *OUT(type))->committed = true;
     return MPI_SUCCESS;
 }
 
 int MPI_Type_free(MPI_Datatype *type)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     datatype_withdraw(mpi, handle_get(mpi, KIND_DATATYPE, *OUT(type)));
     *type = MPI_DATATYPE_NULL;
     return MPI_SUCCESS;
@@ -182,7 +182,7 @@ int MPI_Type_free(MPI_Datatype *type)
 #define QUERY(name, result_type, answer)                                                                     \
     int name(MPI_Datatype handle, result_type *result)                                                       \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         const struct datatype *type = datatype_get(mpi, handle);                                             \
         *OUT(result) = answer;                                                                               \
         return MPI_SUCCESS;                                                                                  \
@@ -190,7 +190,7 @@ int MPI_Type_free(MPI_Datatype *type)
 #define BOUNDS(name, result_type, low, span)                                                                 \
     int name(MPI_Datatype handle, result_type *lb, result_type *extent)                                      \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         const struct datatype *type = datatype_get(mpi, handle);                                             \
         *OUT(lb) = low;                                                                                      \
         *OUT(extent) = span;                                                                                 \
@@ -209,7 +209,7 @@ BOUNDS(MPI_Type_get_true_extent_x, MPI_Count, type->true_lb, type->true_ub - typ
 
 int MPI_Type_get_envelope(MPI_Datatype type, int *integers, int *addresses, int *types, int *combiner)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     static const struct recipe named = {MPI_COMBINER_NAMED};
     const struct datatype *found = datatype_get(mpi, type);
     const struct recipe *recipe = found->predefined ? &named : found->recipe;
@@ -223,7 +223,7 @@ int MPI_Type_get_envelope(MPI_Datatype type, int *integers, int *addresses, int 
 int MPI_Type_get_contents(MPI_Datatype type, int most_integers, int most_addresses, int most_types,
                           int integers[], MPI_Aint addresses[], MPI_Datatype types[])
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct recipe *recipe = ((struct datatype *)handle_get(mpi, KIND_DATATYPE, type))->recipe;
     MPI_REQUIRE(most_integers >= recipe->integer_count && most_addresses >= recipe->address_count &&
                     most_types >= recipe->type_count,
@@ -240,7 +240,7 @@ int MPI_Type_get_contents(MPI_Datatype type, int most_integers, int most_address
 
 int MPI_Type_match_size(int type_class, int size, MPI_Datatype *type)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     for (MPI_Datatype handle = MPI_INTEGER1; handle <= MPI_COMPLEX32; handle++) {
         int its_class = handle < MPI_REAL4      ? MPI_TYPECLASS_INTEGER
                         : handle < MPI_COMPLEX8 ? MPI_TYPECLASS_REAL
@@ -255,7 +255,7 @@ int MPI_Type_match_size(int type_class, int size, MPI_Datatype *type)
 
 int MPI_Get_address(const void *location, MPI_Aint *address)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     *OUT(address) = (MPI_Aint)location;
     return MPI_SUCCESS;
 }

@@ -63,14 +63,14 @@ static struct datatype *of_block(struct mpi_rank *mpi, struct block block)
 
 int MPI_Type_contiguous(int count, MPI_Datatype type, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {MPI_COMBINER_CONTIGUOUS, {{&count, 1}}, .types = &type, 1};
     return publish(mpi, of_block(mpi, (struct block){0, count, 1, 0, datatype_get(mpi, type)}), &given, made);
 }
 
 int MPI_Type_vector(int count, int length, int stride, MPI_Datatype type, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {
         MPI_COMBINER_VECTOR, {{&count, 1}, {&length, 1}, {&stride, 1}}, .types = &type, 1};
     struct datatype *old = datatype_get(mpi, type);
@@ -80,7 +80,7 @@ int MPI_Type_vector(int count, int length, int stride, MPI_Datatype type, MPI_Da
 
 int MPI_Type_create_hvector(int count, int length, MPI_Aint stride, MPI_Datatype type, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {MPI_COMBINER_HVECTOR, {{&count, 1}, {&length, 1}}, &stride, 1, &type, 1};
     return publish(mpi, of_block(mpi, (struct block){0, length, count, stride, datatype_get(mpi, type)}),
                    &given, made);
@@ -113,7 +113,7 @@ static int publish_list(struct mpi_rank *mpi, const struct arguments *given, MPI
 int MPI_Type_indexed(int count, const int lengths[], const int places[], MPI_Datatype type,
                      MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {
         MPI_COMBINER_INDEXED, {{&count, 1}, {lengths, count}, {places, count}}, .types = &type, 1};
     return publish_list(mpi, &given, made);
@@ -122,7 +122,7 @@ int MPI_Type_indexed(int count, const int lengths[], const int places[], MPI_Dat
 int MPI_Type_create_hindexed(int count, const int lengths[], const MPI_Aint places[], MPI_Datatype type,
                              MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {
         MPI_COMBINER_HINDEXED, {{&count, 1}, {lengths, count}}, places, count, &type, 1};
     return publish_list(mpi, &given, made);
@@ -132,7 +132,7 @@ MPI_ALIAS(MPI_Type_hindexed, MPI_Type_create_hindexed);
 int MPI_Type_create_indexed_block(int count, int length, const int places[], MPI_Datatype type,
                                   MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {
         MPI_COMBINER_INDEXED_BLOCK, {{&count, 1}, {&length, 1}, {places, count}}, .types = &type, 1};
     return publish_list(mpi, &given, made);
@@ -141,7 +141,7 @@ int MPI_Type_create_indexed_block(int count, int length, const int places[], MPI
 int MPI_Type_create_hindexed_block(int count, int length, const MPI_Aint places[], MPI_Datatype type,
                                    MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {
         MPI_COMBINER_HINDEXED_BLOCK, {{&count, 1}, {&length, 1}}, places, count, &type, 1};
     return publish_list(mpi, &given, made);
@@ -150,7 +150,7 @@ int MPI_Type_create_hindexed_block(int count, int length, const MPI_Aint places[
 int MPI_Type_create_struct(int count, const int lengths[], const MPI_Aint places[],
                            const MPI_Datatype types[], MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {
         MPI_COMBINER_STRUCT, {{&count, 1}, {lengths, count}}, places, count, types, count};
     return publish_list(mpi, &given, made);
@@ -159,7 +159,7 @@ MPI_ALIAS(MPI_Type_struct, MPI_Type_create_struct);
 
 int MPI_Type_create_resized(MPI_Datatype type, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {MPI_COMBINER_RESIZED, .addresses = (MPI_Aint[]){lb, extent}, 2, &type, 1};
     struct datatype *resized = of_block(mpi, (struct block){0, 1, 1, 0, datatype_get(mpi, type)});
     datatype_set_bounds(mpi, resized, lb, extent);
@@ -168,7 +168,7 @@ int MPI_Type_create_resized(MPI_Datatype type, MPI_Aint lb, MPI_Aint extent, MPI
 
 int MPI_Type_dup(MPI_Datatype type, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct datatype *old = datatype_get(mpi, type), *copy = of_block(mpi, (struct block){0, 1, 1, 0, old});
     copy->committed = old->committed;
     publish(mpi, copy, &(struct arguments){MPI_COMBINER_DUP, .types = &type, 1}, made);
@@ -210,7 +210,7 @@ static void check_array(struct mpi_rank *mpi, int dimensions, const int sizes[],
 int MPI_Type_create_subarray(int dimensions, const int sizes[], const int subsizes[], const int starts[],
                              int order, MPI_Datatype type, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     check_array(mpi, dimensions, sizes, order);
     struct datatype *array = datatype_hold(datatype_get(mpi, type));
     for (int i = 0; i < dimensions; i++) {
@@ -248,7 +248,7 @@ int MPI_Type_create_darray(int size, int rank, int dimensions, const int sizes[]
                            const int arguments[], const int grid[], int order, MPI_Datatype type,
                            MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     check_array(mpi, dimensions, sizes, order);
     check_array(mpi, dimensions, grid, order);
     MPI_REQUIRE(rank >= 0 && rank < size, MPI_ERR_RANK, "there is no rank %d among %d", rank, size);
@@ -297,21 +297,21 @@ static int publish_fortran(struct mpi_rank *mpi, MPI_Datatype smallest, int digi
 
 int MPI_Type_create_f90_integer(int range, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {MPI_COMBINER_F90_INTEGER, {{&range, 1}}};
     return publish_fortran(mpi, MPI_INTEGER1, 0, range, &given, made);
 }
 
 int MPI_Type_create_f90_real(int digits, int range, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {MPI_COMBINER_F90_REAL, {{&digits, 1}, {&range, 1}}};
     return publish_fortran(mpi, MPI_REAL4, digits, range, &given, made);
 }
 
 int MPI_Type_create_f90_complex(int digits, int range, MPI_Datatype *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct arguments given = {MPI_COMBINER_F90_COMPLEX, {{&digits, 1}, {&range, 1}}};
     return publish_fortran(mpi, MPI_COMPLEX8, digits, range, &given, made);
 }

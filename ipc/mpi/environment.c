@@ -10,14 +10,14 @@ static int start(struct mpi_rank *mpi, int thread_level)
 
 int MPI_Init(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     start(mpi, MPI_THREAD_SINGLE);
     return MPI_SUCCESS;
 }
 
 int MPI_Init_thread(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv, int required, int *provided)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     int level = start(mpi, required);
     if (provided)
         *provided = level;
@@ -26,7 +26,7 @@ int MPI_Init_thread(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv, int req
 
 int MPI_Finalize(void)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter_query(__func__);
     if (mpi->self)
         attributes_delete(mpi, &mpi->self->object);
     attributes_delete(mpi, &mpi->world->object);
@@ -37,28 +37,28 @@ int MPI_Finalize(void)
 
 int MPI_Initialized(int *flag)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     *OUT(flag) = mpi->phase != PHASE_NEW;
     return MPI_SUCCESS;
 }
 
 int MPI_Finalized(int *flag)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     *OUT(flag) = mpi->phase == PHASE_FINALIZED;
     return MPI_SUCCESS;
 }
 
 int MPI_Is_thread_main(int *flag)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(flag) = true;
     return MPI_SUCCESS;
 }
 
 int MPI_Query_thread(int *provided)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(provided) = mpi->thread_level;
     return MPI_SUCCESS;
 }
@@ -70,7 +70,7 @@ int MPI_Abort(G_GNUC_UNUSED MPI_Comm comm, int code)
 
 int MPI_Get_version(int *version, int *subversion)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     *OUT(version) = MPI_VERSION;
     *OUT(subversion) = MPI_SUBVERSION;
     return MPI_SUCCESS;
@@ -78,7 +78,7 @@ int MPI_Get_version(int *version, int *subversion)
 
 int MPI_Get_library_version(char *text, int *length)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     *OUT(length) = g_snprintf(OUT(text), MPI_MAX_LIBRARY_VERSION_STRING, "t3e %s (MPI %d.%d)", T3E_VERSION,
                               MPI_VERSION, MPI_SUBVERSION);
     return MPI_SUCCESS;
@@ -86,7 +86,7 @@ int MPI_Get_library_version(char *text, int *length)
 
 int MPI_Get_processor_name(char *text, int *length)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     *OUT(length) = g_snprintf(OUT(text), MPI_MAX_PROCESSOR_NAME, "pe%d", mpi->rank->endpoint.pe->number);
     return MPI_SUCCESS;
 }
@@ -110,7 +110,7 @@ int MPI_Pcontrol(G_GNUC_UNUSED int level, ...)
 
 int MPI_Alloc_mem(MPI_Aint bytes, MPI_Info info, void *base)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     info_get(mpi, info);
     MPI_REQUIRE(bytes >= 0, MPI_ERR_SIZE, "the size is %ld", bytes);
     void **place = OUT(base), *memory = rank_alloc(mpi->rank, bytes, _Alignof(max_align_t));
@@ -121,7 +121,7 @@ int MPI_Alloc_mem(MPI_Aint bytes, MPI_Info info, void *base)
 
 int MPI_Free_mem(void *base)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     MPI_REQUIRE(!base || rank_free(mpi->rank, base), MPI_ERR_BASE, "the address is not from MPI_Alloc_mem");
     return MPI_SUCCESS;
 }

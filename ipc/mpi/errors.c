@@ -111,10 +111,8 @@ static void handle_error(struct mpi_rank *mpi, const struct object *object, int 
         rank_fail(mpi->rank, 1, "%s (%s)", text, classes[code].name);
     if (!handler)
         rank_fail(mpi->rank, 1, "%s (error code %d)", text, code);
-    /* The call is over, and the handler may leave by longjmp. */
-    mpi->frame = mpi->frame->outer;
     if (handler->function)
-        handler->function(&handle, &code);
+        MPI_UPCALL(mpi, handler->function, WORD(&handle), WORD(&code));
 }
 
 void mpi_raise(struct mpi_rank *mpi, int code, const char *format, ...)
@@ -124,14 +122,13 @@ void mpi_raise(struct mpi_rank *mpi, int code, const char *format, ...)
     va_start(arguments, format);
     g_vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    struct frame *frame = mpi->frame;
-    handle_error(mpi, frame->blamed ? frame->blamed : &mpi->world->object, code, text);
-    frame->error = code;
-    __builtin_longjmp(frame->escape, 1);
+    handle_error(mpi, mpi->blamed ? mpi->blamed : &mpi->world->object, code, text);
+    gate_return(code);
 }
 
-void mpi_refuse_phase(struct mpi_rank *mpi)
+void mpi_refuse_call(struct mpi_rank *mpi)
 {
+    MPI_REQUIRE(mpi->phase != PHASE_RUNNING, MPI_ERR_OTHER, REENTRY_CAUSE);
     rank_fail(mpi->rank, 1,
               mpi->phase == PHASE_NEW ? "MPI_Init has not been called"
                                       : "MPI_Finalize has already been called");
@@ -198,24 +195,24 @@ static int set(struct mpi_rank *mpi, enum kind kind, int owner, MPI_Errhandler h
 #define HANDLER_CALLS(Kind, kind)                                                                            \
     int MPI_##Kind##_create_errhandler(MPI_Handler_function *function, MPI_Errhandler *handler)              \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return create(mpi, kind, function, handler);                                                         \
     }                                                                                                        \
     int MPI_##Kind##_set_errhandler(int object, MPI_Errhandler handler)                                      \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return set(mpi, kind, object, handler);                                                              \
     }                                                                                                        \
     int MPI_##Kind##_get_errhandler(int object, MPI_Errhandler *handler)                                     \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         struct errhandler *found = object_get(mpi, kind, object)->errhandler;                                \
         *OUT(handler) = errhandler_publish(found);                                                           \
         return MPI_SUCCESS;                                                                                  \
     }                                                                                                        \
     int MPI_##Kind##_call_errhandler(int object, int code)                                                   \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return call(mpi, object_get(mpi, kind, object), code);                                               \
     }
 
@@ -227,7 +224,7 @@ MPI_ALIAS(MPI_Errhandler_get, MPI_Comm_get_errhandler);
 
 int MPI_Errhandler_free(MPI_Errhandler *handler)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct errhandler *found = errhandler_get(mpi, *OUT(handler));
     if (found && found->function) {
         MPI_REQUIRE(found->handles, MPI_ERR_ARG, "the error handler has been freed");
@@ -248,14 +245,14 @@ static int class_of(struct mpi_rank *mpi, int code)
 
 int MPI_Error_class(int code, int *error_class)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     *OUT(error_class) = class_of(mpi, code);
     return MPI_SUCCESS;
 }
 
 int MPI_Error_string(int code, char *text, int *length)
 {
-    MPI_ENTER_ANY_TIME();
+    struct mpi_rank *mpi = mpi_enter_any_time(__func__);
     class_of(mpi, code);
     if (is_predefined(code))
         *OUT(length) =
@@ -277,14 +274,14 @@ static int add_code(struct mpi_rank *mpi, int error_class)
 
 int MPI_Add_error_class(int *error_class)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(error_class) = add_code(mpi, -1);
     return MPI_SUCCESS;
 }
 
 int MPI_Add_error_code(int error_class, int *code)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     MPI_REQUIRE(class_of(mpi, error_class) == error_class, MPI_ERR_ARG, "%d is a code, not a class",
                 error_class);
     *OUT(code) = add_code(mpi, error_class);
@@ -293,7 +290,7 @@ int MPI_Add_error_code(int error_class, int *code)
 
 int MPI_Add_error_string(int code, const char *text)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct user_error *added = user_error(mpi, code);
     MPI_REQUIRE(added, MPI_ERR_ARG, "%d is not a code or class that the program added", code);
     MPI_REQUIRE(strlen(OUT(text)) < MPI_MAX_ERROR_STRING, MPI_ERR_ARG,

@@ -22,19 +22,23 @@ static int32_t describe(G_GNUC_UNUSED const struct request *request, GString *te
 
 static int query(struct request *request)
 {
-    return whole(request)->on_query(whole(request)->extra, &request->status);
+    MPI_Status status = request->status;
+    int code = MPI_UPCALL(request->mpi, whole(request)->on_query, WORD(whole(request)->extra), WORD(&status));
+    request->status = status;
+    return code;
 }
 
 static int release(struct request *request)
 {
-    int code = whole(request)->on_free(whole(request)->extra);
+    int code = MPI_UPCALL(request->mpi, whole(request)->on_free, WORD(whole(request)->extra));
     mpi_free(whole(request));
     return code;
 }
 
 static int cancel(struct request *request)
 {
-    return whole(request)->on_cancel(whole(request)->extra, !request->pending);
+    return MPI_UPCALL(request->mpi, whole(request)->on_cancel, WORD(whole(request)->extra),
+                      !request->pending);
 }
 
 const struct request_kind generalized_kind = {describe, query, release, cancel};
@@ -42,7 +46,7 @@ const struct request_kind generalized_kind = {describe, query, release, cancel};
 int MPI_Grequest_start(MPI_Grequest_query_function *on_query, MPI_Grequest_free_function *on_free,
                        MPI_Grequest_cancel_function *on_cancel, void *extra, MPI_Request *request)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct generalized made = {{.mpi = mpi, .kind = &generalized_kind, .pending = 1, .status = empty_status},
                                OUT(on_query),
                                OUT(on_free),
@@ -55,7 +59,7 @@ int MPI_Grequest_start(MPI_Grequest_query_function *on_query, MPI_Grequest_free_
 /* A request that was freed early keeps its handle until now. */
 int MPI_Grequest_complete(MPI_Request request)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct request *found = handle_get(mpi, KIND_REQUEST, request);
     MPI_REQUIRE(found->kind == &generalized_kind && found->pending, MPI_ERR_REQUEST,
                 "the request is not a generalized one that is still pending");

@@ -32,7 +32,7 @@ static void add_filtered(struct roll *roll, const struct group *from, const stru
 #define SET_OPERATION(name, ...)                                                                             \
     int name(MPI_Group first, MPI_Group second, MPI_Group *made)                                             \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         const struct group *a = group_get(mpi, first), *b = group_get(mpi, second);                          \
         struct roll roll = roll_new(mpi, a->size + b->size);                                                 \
         __VA_ARGS__;                                                                                         \
@@ -81,12 +81,12 @@ static int pick(struct mpi_rank *mpi, MPI_Group handle, int count, const int ran
 #define PICKS(by_list, by_ranges, exclude)                                                                   \
     int by_list(MPI_Group group, int count, const int ranks[], MPI_Group *made)                              \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return pick(mpi, group, count, ranks, NULL, exclude, made);                                          \
     }                                                                                                        \
     int by_ranges(MPI_Group group, int count, int ranges[][3], MPI_Group *made)                              \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return pick(mpi, group, count, NULL, ranges, exclude, made);                                         \
     }
 
@@ -95,14 +95,14 @@ PICKS(MPI_Group_excl, MPI_Group_range_excl, true)
 
 int MPI_Group_size(MPI_Group group, int *size)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(size) = group_get(mpi, group)->size;
     return MPI_SUCCESS;
 }
 
 int MPI_Group_rank(MPI_Group group, int *rank)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(rank) = group_rank(group_get(mpi, group), mpi->rank->number);
     return MPI_SUCCESS;
 }
@@ -110,7 +110,7 @@ int MPI_Group_rank(MPI_Group group, int *rank)
 int MPI_Group_translate_ranks(MPI_Group group, int count, const int ranks[], MPI_Group other,
                               int translated[])
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct group *from = group_get(mpi, group), *to = group_get(mpi, other);
     MPI_REQUIRE_ARRAY(ranks, count);
     MPI_REQUIRE_ARRAY(translated, count);
@@ -124,7 +124,7 @@ int MPI_Group_translate_ranks(MPI_Group group, int count, const int ranks[], MPI
 
 int MPI_Group_compare(MPI_Group a, MPI_Group b, int *result)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct group *first = group_get(mpi, a);
     *OUT(result) = group_compare(first, group_get(mpi, b));
     return MPI_SUCCESS;
@@ -132,7 +132,7 @@ int MPI_Group_compare(MPI_Group a, MPI_Group b, int *result)
 
 int MPI_Group_free(MPI_Group *group)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     if (*OUT(group) != MPI_GROUP_EMPTY) {
         group_release(mpi, group_get(mpi, *group));
         handle_free(mpi, *group);

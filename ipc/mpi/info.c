@@ -92,14 +92,14 @@ static const char *checked_key(struct mpi_rank *mpi, const char *key)
 
 int MPI_Info_create(MPI_Info *info)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(info) = handle_new(mpi, KIND_INFO, info_copy(mpi, NULL));
     return MPI_SUCCESS;
 }
 
 int MPI_Info_free(MPI_Info *info)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     info_free(handle_get(mpi, KIND_INFO, *OUT(info)));
     handle_free(mpi, *info);
     *info = MPI_INFO_NULL;
@@ -108,14 +108,14 @@ int MPI_Info_free(MPI_Info *info)
 
 int MPI_Info_dup(MPI_Info info, MPI_Info *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(made) = handle_new(mpi, KIND_INFO, info_copy(mpi, info_needed(mpi, info)));
     return MPI_SUCCESS;
 }
 
 int MPI_Info_set(MPI_Info info, const char *key, const char *value)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     MPI_REQUIRE(value && strlen(value) <= MPI_MAX_INFO_VAL, MPI_ERR_INFO_VALUE,
                 "a value must be a string of at most %d characters", MPI_MAX_INFO_VAL);
     info_set(mpi, info_needed(mpi, info), checked_key(mpi, key), value);
@@ -124,7 +124,7 @@ int MPI_Info_set(MPI_Info info, const char *key, const char *value)
 
 int MPI_Info_delete(MPI_Info info, const char *key)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct info *found = info_needed(mpi, info);
     struct hint *hint = find(found, checked_key(mpi, key));
     MPI_REQUIRE(hint, MPI_ERR_INFO_NOKEY, "the info object has no key '%s'", key);
@@ -136,7 +136,7 @@ int MPI_Info_delete(MPI_Info info, const char *key)
 
 int MPI_Info_get(MPI_Info info, const char *key, int most, char *value, int *flag)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const char *found = info_value(info_needed(mpi, info), checked_key(mpi, key));
     MPI_REQUIRE(most >= 0, MPI_ERR_ARG, "the length is %d", most);
     *OUT(flag) = found != NULL;
@@ -147,7 +147,7 @@ int MPI_Info_get(MPI_Info info, const char *key, int most, char *value, int *fla
 
 int MPI_Info_get_valuelen(MPI_Info info, const char *key, int *length, int *flag)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const char *found = info_value(info_needed(mpi, info), checked_key(mpi, key));
     *OUT(flag) = found != NULL;
     if (found)
@@ -157,14 +157,14 @@ int MPI_Info_get_valuelen(MPI_Info info, const char *key, int *length, int *flag
 
 int MPI_Info_get_nkeys(MPI_Info info, int *count)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(count) = info_needed(mpi, info)->count;
     return MPI_SUCCESS;
 }
 
 int MPI_Info_get_nthkey(MPI_Info info, int n, char *key)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct info *found = info_needed(mpi, info);
     MPI_REQUIRE(n >= 0 && n < found->count, MPI_ERR_ARG, "there is no key %d among %d", n, found->count);
     g_strlcpy(OUT(key), found->hints[n].key, MPI_MAX_INFO_KEY + 1);
@@ -173,7 +173,7 @@ int MPI_Info_get_nthkey(MPI_Info info, int n, char *key)
 
 int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *found = comm_get(mpi, comm);
     const struct info *hints = info_get(mpi, info);
     if (!found->info)
@@ -185,7 +185,7 @@ int MPI_Comm_set_info(MPI_Comm comm, MPI_Info info)
 
 int MPI_Comm_get_info(MPI_Comm comm, MPI_Info *info)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *found = comm_get(mpi, comm);
     *OUT(info) = handle_new(mpi, KIND_INFO, info_copy(mpi, found->info));
     return MPI_SUCCESS;

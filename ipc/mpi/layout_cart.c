@@ -48,7 +48,7 @@ static void find_divisors(struct mpi_rank *mpi, struct factoring *search, int nu
 
 int MPI_Dims_create(int nodes, int dimensions, int sizes[])
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     MPI_REQUIRE(nodes > 0 && dimensions >= 0, MPI_ERR_DIMS, "no grid has %d nodes in %d dimensions", nodes,
                 dimensions);
     MPI_REQUIRE_ARRAY(sizes, dimensions);
@@ -140,7 +140,7 @@ static int32_t grid_nodes(struct mpi_rank *mpi, const struct comm *comm, int dim
 int MPI_Cart_create(MPI_Comm comm, int dimensions, const int sizes[], const int periods[],
                     G_GNUC_UNUSED int reorder, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     int32_t nodes = grid_nodes(mpi, parent, dimensions, sizes);
     MPI_REQUIRE_ARRAY(periods, dimensions);
@@ -152,7 +152,7 @@ int MPI_Cart_create(MPI_Comm comm, int dimensions, const int sizes[], const int 
 int MPI_Cart_map(MPI_Comm comm, int dimensions, const int sizes[], G_GNUC_UNUSED const int periods[],
                  int *rank)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *parent = intracomm_get(mpi, comm);
     *OUT(rank) = parent->rank < grid_nodes(mpi, parent, dimensions, sizes) ? parent->rank : MPI_UNDEFINED;
     return MPI_SUCCESS;
@@ -160,7 +160,7 @@ int MPI_Cart_map(MPI_Comm comm, int dimensions, const int sizes[], G_GNUC_UNUSED
 
 int MPI_Cart_sub(MPI_Comm comm, const int keep[], MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = comm_get(mpi, comm);
     const struct layout *grid = layout_get(mpi, parent, MPI_CART);
     int color = 0;
@@ -176,7 +176,7 @@ int MPI_Cart_sub(MPI_Comm comm, const int keep[], MPI_Comm *made)
 
 int MPI_Cartdim_get(MPI_Comm comm, int *dimensions)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct layout *grid = layout_get(mpi, comm_get(mpi, comm), MPI_CART);
     *OUT(dimensions) = grid->dimensions;
     return MPI_SUCCESS;
@@ -193,7 +193,7 @@ static void give_coordinates(struct mpi_rank *mpi, const struct layout *grid, in
 
 int MPI_Cart_get(MPI_Comm comm, int most, int sizes[], int periods[], int coordinates[])
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *found = comm_get(mpi, comm);
     const struct layout *grid = layout_get(mpi, found, MPI_CART);
     give_coordinates(mpi, grid, found->rank, most, coordinates);
@@ -204,7 +204,7 @@ int MPI_Cart_get(MPI_Comm comm, int most, int sizes[], int periods[], int coordi
 
 int MPI_Cart_coords(MPI_Comm comm, int rank, int most, int coordinates[])
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *found = comm_get(mpi, comm);
     const struct layout *grid = layout_get(mpi, found, MPI_CART);
     MPI_REQUIRE(rank >= 0 && rank < found->size, MPI_ERR_RANK, "there is no rank %d in a grid of %d", rank,
@@ -215,7 +215,7 @@ int MPI_Cart_coords(MPI_Comm comm, int rank, int most, int coordinates[])
 
 int MPI_Cart_rank(MPI_Comm comm, const int coordinates[], int *rank)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct layout *grid = layout_get(mpi, comm_get(mpi, comm), MPI_CART);
     int found = 0;
     for (int d = 0; d < grid->dimensions; d++) {
@@ -231,7 +231,7 @@ int MPI_Cart_rank(MPI_Comm comm, const int coordinates[], int *rank)
 
 int MPI_Cart_shift(MPI_Comm comm, int direction, int distance, int *from, int *to)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *found = comm_get(mpi, comm);
     const struct layout *grid = layout_get(mpi, found, MPI_CART);
     MPI_REQUIRE(direction >= 0 && direction < grid->dimensions, MPI_ERR_DIMS, "the grid has no dimension %d",

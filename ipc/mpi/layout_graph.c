@@ -28,7 +28,7 @@ static void check_graph(struct mpi_rank *mpi, const struct comm *comm, int nodes
 int MPI_Graph_create(MPI_Comm comm, int nodes, const int index[], const int edges[],
                      G_GNUC_UNUSED int reorder, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     check_graph(mpi, parent, nodes, index, edges);
     struct comm *child = comm_of_first(mpi, parent, nodes);
@@ -50,7 +50,7 @@ int MPI_Graph_create(MPI_Comm comm, int nodes, const int index[], const int edge
 
 int MPI_Graph_map(MPI_Comm comm, int nodes, const int index[], const int edges[], int *rank)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *parent = intracomm_get(mpi, comm);
     check_graph(mpi, parent, nodes, index, edges);
     *OUT(rank) = parent->rank < nodes ? parent->rank : MPI_UNDEFINED;
@@ -59,7 +59,7 @@ int MPI_Graph_map(MPI_Comm comm, int nodes, const int index[], const int edges[]
 
 int MPI_Graphdims_get(MPI_Comm comm, int *nodes, int *edges)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
     *OUT(nodes) = graph->nodes;
     *OUT(edges) = first_edge(graph->index, graph->nodes);
@@ -68,7 +68,7 @@ int MPI_Graphdims_get(MPI_Comm comm, int *nodes, int *edges)
 
 int MPI_Graph_get(MPI_Comm comm, int most_nodes, int most_edges, int index[], int edges[])
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
     give_ints(mpi, index, most_nodes, graph->index, graph->nodes);
     give_ints(mpi, edges, most_edges, graph->edges, first_edge(graph->index, graph->nodes));
@@ -77,7 +77,7 @@ int MPI_Graph_get(MPI_Comm comm, int most_nodes, int most_edges, int index[], in
 
 int MPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *count)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
     check_node(mpi, rank, graph->nodes);
     *OUT(count) = graph->index[rank] - first_edge(graph->index, rank);
@@ -86,7 +86,7 @@ int MPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *count)
 
 int MPI_Graph_neighbors(MPI_Comm comm, int rank, int most, int neighbors[])
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
     check_node(mpi, rank, graph->nodes);
     int first = first_edge(graph->index, rank);
@@ -119,7 +119,7 @@ int MPI_Dist_graph_create_adjacent(MPI_Comm comm, int in, const int sources[], c
                                    int out, const int destinations[], const int *destination_weights,
                                    MPI_Info info, G_GNUC_UNUSED int reorder, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     bool weighted = source_weights != MPI_UNWEIGHTED;
     info_get(mpi, info);
@@ -183,7 +183,7 @@ int MPI_Dist_graph_create(MPI_Comm comm, int count, const int sources[], const i
                           const int destinations[], const int *weights, MPI_Info info,
                           G_GNUC_UNUSED int reorder, MPI_Comm *made)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     bool weighted = weights != MPI_UNWEIGHTED;
     int64_t edges = 0;
@@ -208,7 +208,7 @@ int MPI_Dist_graph_create(MPI_Comm comm, int count, const int sources[], const i
 
 int MPI_Dist_graph_neighbors_count(MPI_Comm comm, int *in, int *out, int *weighted)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_DIST_GRAPH);
     *OUT(in) = graph->in;
     *OUT(out) = graph->out;
@@ -219,7 +219,7 @@ int MPI_Dist_graph_neighbors_count(MPI_Comm comm, int *in, int *out, int *weight
 int MPI_Dist_graph_neighbors(MPI_Comm comm, int most_in, int sources[], int *source_weights, int most_out,
                              int destinations[], int *destination_weights)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_DIST_GRAPH);
     give_ints(mpi, sources, most_in, graph->sources, graph->in);
     give_ints(mpi, destinations, most_out, graph->destinations, graph->out);

@@ -86,7 +86,8 @@ static void erase(struct mpi_rank *mpi, struct object *object, struct attribute 
     struct keyval *keyval = attribute->keyval;
     *link = attribute->next;
     int code = keyval && keyval->on_delete
-                   ? keyval->on_delete(object->handle, attribute->key, attribute->value, keyval->extra)
+                   ? MPI_UPCALL(mpi, keyval->on_delete, WORD(object->handle), WORD(attribute->key),
+                                WORD(attribute->value), WORD(keyval->extra))
                    : MPI_SUCCESS;
     if (code) {
         attribute->next = object->attributes;
@@ -116,8 +117,8 @@ int attributes_copy(struct mpi_rank *mpi, const struct object *from, struct obje
         void *value = NULL;
         int keep = false;
         if (!code)
-            code =
-                old->keyval->on_copy(from->handle, old->key, old->keyval->extra, old->value, &value, &keep);
+            code = MPI_UPCALL(mpi, old->keyval->on_copy, WORD(from->handle), WORD(old->key),
+                              WORD(old->keyval->extra), WORD(old->value), WORD(&value), WORD(&keep));
         if (!code && keep)
             insert(mpi, &to->attributes, old->key, old->keyval, value);
         keyval_release(mpi, old->keyval);
@@ -162,27 +163,28 @@ static int replace(struct mpi_rank *mpi, enum kind kind, int handle, int key, vo
 }
 
 /* What every communicator says of the machine. NULL if it is not set. */
+/* The program is handed a pointer to the value, so that lies in its own memory. */
 static const int *environment_attribute(struct mpi_rank *mpi, int key)
 {
-    static const int tag_limit = INT_MAX, host = MPI_PROC_NULL, io = MPI_ANY_SOURCE, yes = 1, first = 0;
-    switch (key) {
-    case MPI_TAG_UB:
-        return &tag_limit;
-    case MPI_HOST:
-        return &host;
-    case MPI_IO:
-        return &io;
-    case MPI_WTIME_IS_GLOBAL:
-        return &yes;
-    case MPI_UNIVERSE_SIZE:
-        return &mpi->world->size;
-    case MPI_LASTUSEDCODE:
-        return &mpi_extras(mpi)->last_error;
-    case MPI_APPNUM:
-        return &first;
-    default:
-        return NULL;
+    struct mpi_extras *extras = mpi_extras(mpi);
+    const struct {
+        int key, value;
+    } table[] = {{MPI_TAG_UB, INT_MAX},
+                 {MPI_HOST, MPI_PROC_NULL},
+                 {MPI_IO, MPI_ANY_SOURCE},
+                 {MPI_WTIME_IS_GLOBAL, true},
+                 {MPI_APPNUM, 0},
+                 {MPI_UNIVERSE_SIZE, mpi->world->size},
+                 {MPI_LASTUSEDCODE, extras->last_error}};
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        if (table[i].key != key)
+            continue;
+        if (!extras->attributes)
+            extras->attributes = rank_lend(mpi->rank, G_N_ELEMENTS(table) * sizeof(int));
+        extras->attributes[i] = table[i].value;
+        return &extras->attributes[i];
     }
+    return NULL;
 }
 
 static int get(struct mpi_rank *mpi, enum kind kind, int handle, int key, void *value, int *flag)
@@ -223,37 +225,37 @@ const char *object_name(const struct object *object)
     int MPI_##Kind##_create_keyval(MPI_Copy_function *on_copy, MPI_Delete_function *on_delete, int *key,     \
                                    void *extra)                                                              \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return create_keyval(mpi, (struct keyval){on_copy, on_delete, extra, kind}, key);                    \
     }                                                                                                        \
     int MPI_##Kind##_free_keyval(int *key)                                                                   \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return free_keyval(mpi, kind, key);                                                                  \
     }                                                                                                        \
     int MPI_##Kind##_set_attr(int object, int key, void *value)                                              \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return replace(mpi, kind, object, key, &value);                                                      \
     }                                                                                                        \
     int MPI_##Kind##_delete_attr(int object, int key)                                                        \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return replace(mpi, kind, object, key, NULL);                                                        \
     }                                                                                                        \
     int MPI_##Kind##_get_attr(int object, int key, void *value, int *flag)                                   \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return get(mpi, kind, object, key, value, flag);                                                     \
     }                                                                                                        \
     int MPI_##Kind##_set_name(int object, const char *name)                                                  \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return set_name(mpi, object_get(mpi, kind, object), name);                                           \
     }                                                                                                        \
     int MPI_##Kind##_get_name(int object, char *name, int *length)                                           \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         const char *found = object_name(object_get(mpi, kind, object));                                      \
         *OUT(length) = (int)g_strlcpy(OUT(name), found, MPI_MAX_OBJECT_NAME);                                \
         return MPI_SUCCESS;                                                                                  \

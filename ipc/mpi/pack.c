@@ -15,7 +15,7 @@ static char *claim(struct mpi_rank *mpi, const void *packed, int64_t room, int64
                 " run past the end of the packed buffer, at %" PRId64,
                 bytes, position, room);
     MPI_REQUIRE(packed || !bytes, MPI_ERR_BUFFER, "the packed buffer is NULL");
-    task_charge(&mpi->rank->task, (time_ns)((double)bytes * mpi->shared->byte_ns));
+    task_charge(&mpi->rank->task, (time_ns)((double)bytes * mpi->shared->costs.receive_byte_ns));
     return (char *)((uintptr_t)packed + position);
 }
 
@@ -33,7 +33,7 @@ static int move_native(struct mpi_rank *mpi, struct buffer buffer, const void *p
 int MPI_Pack(const void *buffer, int count, MPI_Datatype type, void *packed, int bytes, int *position,
              MPI_Comm comm)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     comm_get(mpi, comm);
     return move_native(mpi, buffer_get(mpi, buffer, count, type), packed, bytes, position, false);
 }
@@ -41,14 +41,14 @@ int MPI_Pack(const void *buffer, int count, MPI_Datatype type, void *packed, int
 int MPI_Unpack(const void *packed, int bytes, int *position, void *buffer, int count, MPI_Datatype type,
                MPI_Comm comm)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     comm_get(mpi, comm);
     return move_native(mpi, buffer_get(mpi, buffer, count, type), packed, bytes, position, true);
 }
 
 int MPI_Pack_size(int count, MPI_Datatype type, MPI_Comm comm, int *bytes)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     comm_get(mpi, comm);
     MPI_REQUIRE(count >= 0, MPI_ERR_COUNT, "the count is %d", count);
     if (__builtin_mul_overflow(count, datatype_get(mpi, type)->size, OUT(bytes)))
@@ -161,20 +161,20 @@ static int move_external(struct mpi_rank *mpi, const char *format, struct buffer
 int MPI_Pack_external(const char *format, const void *buffer, int count, MPI_Datatype type, void *packed,
                       MPI_Aint bytes, MPI_Aint *position)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return move_external(mpi, format, buffer_get(mpi, buffer, count, type), packed, bytes, position, false);
 }
 
 int MPI_Unpack_external(const char *format, const void *packed, MPI_Aint bytes, MPI_Aint *position,
                         void *buffer, int count, MPI_Datatype type)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return move_external(mpi, format, buffer_get(mpi, buffer, count, type), packed, bytes, position, true);
 }
 
 int MPI_Pack_external_size(const char *format, int count, MPI_Datatype type, MPI_Aint *bytes)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(bytes) = external_bytes(mpi, format, count, datatype_get(mpi, type));
     return MPI_SUCCESS;
 }

@@ -35,7 +35,7 @@ static int32_t describe(const struct request *request, GString *text)
 
 static int query(struct request *request)
 {
-    if (request->letter)
+    if (request->envelope)
         transfer_reclaim(request);
     return request->status.MPI_ERROR;
 }
@@ -95,8 +95,9 @@ void transfer_start(struct request *request)
         if (request->mode == SEND_BUFFERED)
             check_attached_room(mpi, buffer_bytes(request->buffer));
         if (!buffer_is_dense(request->buffer))
-            task_charge(task, (time_ns)((double)buffer_bytes(request->buffer) * mpi->shared->byte_ns));
-        task_charge(task, mpi->shared->send_ns);
+            task_charge(
+                task, (time_ns)((double)buffer_bytes(request->buffer) * mpi->shared->costs.receive_byte_ns));
+        task_charge(task, mpi->shared->costs.send_ns);
     }
     transfer_send(request, task_now(task));
     task_pace(task);
@@ -110,22 +111,56 @@ MPI_Request transfer_publish(const struct request *prepared, const struct reques
     struct request *request = request_take(mpi);
     *request = *prepared;
     request->kind = kind;
+    request->call_site = mpi->rank->call_site;
     request->inactive = kind->start != NULL;
     request->may_lend = request->mode == SEND_STANDARD;
     comm_hold(request->comm);
     datatype_hold(request->buffer.type);
-    if (request->letter)
+    if (request->envelope)
         transfer_accept(request, task_now(&mpi->rank->task));
     else if (!request->inactive)
         transfer_start(request);
     return handle_new(mpi, KIND_REQUEST, request);
 }
 
+/* The caller's call does not end until the send's buffer may be used again. */
+static int send_and_wait(struct mpi_rank *mpi, enum send_mode mode, const void *buffer, int count,
+                         MPI_Datatype type, int to, int tag, MPI_Comm comm)
+{
+    struct request send;
+    transfer_prepare(&send, mpi, false, buffer, count, type, to, tag, comm);
+    send.mode = mode;
+    transfer_start(&send);
+    request_wait(&send);
+    return MPI_SUCCESS;
+}
+
+int MPI_Send(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
+{
+    return send_and_wait(mpi_enter(__func__), SEND_STANDARD, buffer, count, type, to, tag, comm);
+}
+
+int MPI_Rsend(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
+{
+    return send_and_wait(mpi_enter(__func__), SEND_STANDARD, buffer, count, type, to, tag, comm);
+}
+
+int MPI_Ssend(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
+{
+    return send_and_wait(mpi_enter(__func__), SEND_SYNCHRONOUS, buffer, count, type, to, tag, comm);
+}
+
+int MPI_Bsend(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
+{
+    return send_and_wait(mpi_enter(__func__), SEND_BUFFERED, buffer, count, type, to, tag, comm);
+}
+
+/* Defines a call that hands the program a request: an immediate one, or a persistent one. */
 #define NONBLOCKING(name, pointer, receives, send_mode, kind)                                                \
     int name(pointer buffer, int count, MPI_Datatype type, int peer, int tag, MPI_Comm comm,                 \
              MPI_Request *request)                                                                           \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         struct request prepared;                                                                             \
         transfer_prepare(&prepared, mpi, receives, buffer, count, type, peer, tag, comm);                    \
         prepared.mode = send_mode;                                                                           \
@@ -134,24 +169,14 @@ MPI_Request transfer_publish(const struct request *prepared, const struct reques
         return MPI_SUCCESS;                                                                                  \
     }
 
-#define SENDS(blocking, immediate, persistent, send_mode)                                                    \
-    int blocking(const void *buffer, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)           \
-    {                                                                                                        \
-        MPI_ENTER();                                                                                         \
-        struct request send;                                                                                 \
-        transfer_prepare(&send, mpi, false, buffer, count, type, to, tag, comm);                             \
-        send.mode = send_mode;                                                                               \
-        transfer_start(&send);                                                                               \
-        request_wait(&send);                                                                                 \
-        return MPI_SUCCESS;                                                                                  \
-    }                                                                                                        \
-    NONBLOCKING(immediate, const void *, false, send_mode, transfer_kind)                                    \
-    NONBLOCKING(persistent, const void *, false, send_mode, persistent_kind)
-
-SENDS(MPI_Send, MPI_Isend, MPI_Send_init, SEND_STANDARD)
-SENDS(MPI_Rsend, MPI_Irsend, MPI_Rsend_init, SEND_STANDARD)
-SENDS(MPI_Ssend, MPI_Issend, MPI_Ssend_init, SEND_SYNCHRONOUS)
-SENDS(MPI_Bsend, MPI_Ibsend, MPI_Bsend_init, SEND_BUFFERED)
+NONBLOCKING(MPI_Isend, const void *, false, SEND_STANDARD, transfer_kind)
+NONBLOCKING(MPI_Send_init, const void *, false, SEND_STANDARD, persistent_kind)
+NONBLOCKING(MPI_Irsend, const void *, false, SEND_STANDARD, transfer_kind)
+NONBLOCKING(MPI_Rsend_init, const void *, false, SEND_STANDARD, persistent_kind)
+NONBLOCKING(MPI_Issend, const void *, false, SEND_SYNCHRONOUS, transfer_kind)
+NONBLOCKING(MPI_Ssend_init, const void *, false, SEND_SYNCHRONOUS, persistent_kind)
+NONBLOCKING(MPI_Ibsend, const void *, false, SEND_BUFFERED, transfer_kind)
+NONBLOCKING(MPI_Bsend_init, const void *, false, SEND_BUFFERED, persistent_kind)
 NONBLOCKING(MPI_Irecv, void *, true, SEND_STANDARD, transfer_kind)
 NONBLOCKING(MPI_Recv_init, void *, true, SEND_STANDARD, persistent_kind)
 
@@ -165,7 +190,7 @@ static int conclude(struct request *receive, MPI_Status *status)
 
 int MPI_Recv(void *buffer, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status *status)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct request receive;
     transfer_prepare(&receive, mpi, true, buffer, count, type, from, tag, comm);
     transfer_start(&receive);
@@ -187,7 +212,7 @@ int MPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, int
                  int out_count, MPI_Datatype out_type, int from, int receive_tag, MPI_Comm comm,
                  MPI_Status *status)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct request send, receive;
     transfer_prepare(&send, mpi, false, in, in_count, in_type, to, send_tag, comm);
     transfer_prepare(&receive, mpi, true, out, out_count, out_type, from, receive_tag, comm);
@@ -197,7 +222,7 @@ int MPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, int
 int MPI_Sendrecv_replace(void *buffer, int count, MPI_Datatype type, int to, int send_tag, int from,
                          int receive_tag, MPI_Comm comm, MPI_Status *status)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct request send, receive;
     transfer_prepare(&send, mpi, false, buffer, count, type, to, send_tag, comm);
     transfer_prepare(&receive, mpi, true, buffer, count, type, from, receive_tag, comm);
@@ -229,7 +254,7 @@ void sends_drain(struct mpi_rank *mpi)
 
 int MPI_Buffer_attach(void *buffer, int bytes)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct mpi_extras *extras = mpi_extras(mpi);
     MPI_REQUIRE(!extras->is_attached, MPI_ERR_BUFFER, "a buffer is attached already");
     buffer_get(mpi, buffer, bytes, MPI_BYTE);
@@ -241,7 +266,7 @@ int MPI_Buffer_attach(void *buffer, int bytes)
 
 int MPI_Buffer_detach(void *buffer, int *bytes)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct mpi_extras *extras = mpi_extras(mpi);
     while (extras->attached_used)
         mpi_block(mpi, &drain);

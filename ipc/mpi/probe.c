@@ -37,25 +37,25 @@ static int look(struct mpi_rank *mpi, int from, int tag, MPI_Comm comm, int *fla
 
 int MPI_Probe(int from, int tag, MPI_Comm comm, MPI_Status *status)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return look(mpi, from, tag, comm, NULL, NULL, status);
 }
 
 int MPI_Iprobe(int from, int tag, MPI_Comm comm, int *flag, MPI_Status *status)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return look(mpi, from, tag, comm, OUT(flag), NULL, status);
 }
 
 int MPI_Mprobe(int from, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return look(mpi, from, tag, comm, NULL, OUT(message), status);
 }
 
 int MPI_Improbe(int from, int tag, MPI_Comm comm, int *flag, MPI_Message *message, MPI_Status *status)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return look(mpi, from, tag, comm, OUT(flag), OUT(message), status);
 }
 
@@ -83,7 +83,7 @@ static MPI_Request accept_message(struct mpi_rank *mpi, void *buffer, int count,
 
 int MPI_Imrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message, MPI_Request *request)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     MPI_Request *place = OUT(request);
     *place = accept_message(mpi, buffer, count, type, message);
     return MPI_SUCCESS;
@@ -91,7 +91,7 @@ int MPI_Imrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message,
 
 int MPI_Mrecv(void *buffer, int count, MPI_Datatype type, MPI_Message *message, MPI_Status *status)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     MPI_Request request = accept_message(mpi, buffer, count, type, message);
     return requests_wait_one(mpi, &request, status);
 }

@@ -49,19 +49,19 @@ void request_complete(struct request *request, time_ns when)
         request->done(request);
 }
 
-void mpi_defer(struct mpi_rank *mpi, struct chore *chore)
+void mpi_defer(struct mpi_rank *mpi, struct deferred_work *work)
 {
-    list_append(&mpi->chores, &chore->link);
+    list_append(&mpi->deferred, &work->link);
     rank_wake(mpi->rank);
 }
 
-static bool run_chores(struct mpi_rank *mpi)
+static bool run_deferred(struct mpi_rank *mpi)
 {
-    bool any = mpi->chores.next != &mpi->chores;
-    while (mpi->chores.next != &mpi->chores) {
-        struct chore *chore = OWNER(mpi->chores.next, struct chore, link);
-        list_remove(&chore->link);
-        chore->run(chore);
+    bool any = mpi->deferred.next != &mpi->deferred;
+    while (mpi->deferred.next != &mpi->deferred) {
+        struct deferred_work *work = OWNER(mpi->deferred.next, struct deferred_work, link);
+        list_remove(&work->link);
+        work->run(work);
     }
     return any;
 }
@@ -69,7 +69,7 @@ static bool run_chores(struct mpi_rank *mpi)
 void mpi_block(struct mpi_rank *mpi, const struct wait *wait)
 {
     mpi->idle_polls = 0;
-    if (!run_chores(mpi))
+    if (!run_deferred(mpi))
         rank_block(mpi->rank, wait);
 }
 
@@ -82,7 +82,7 @@ void mpi_poll(struct mpi_rank *mpi)
         task_sync(task);
     else
         task_pace(task);
-    run_chores(mpi);
+    run_deferred(mpi);
 }
 
 struct request_wait {

@@ -11,6 +11,9 @@
 /* What the network carries with each message, beyond its data. */
 enum { ENVELOPE_BYTES = 16 };
 
+/* What an eager message counts against mpi.eager_memory, beyond its data. */
+enum { QUEUED_BYTES = 64 };
+
 /* Messages of different channels never match. */
 enum channel { CHANNEL_PROGRAM, CHANNEL_COLLECTIVE, CHANNEL_SETUP, CHANNELS };
 
@@ -53,15 +56,15 @@ struct request {
 
     /* A transfer's. */
     struct buffer buffer;
+    struct posted posted;
     int32_t peer, tag; /* the peer is a rank of comm->peers, MPI_PROC_NULL or MPI_ANY_SOURCE */
     enum channel channel;
-    enum send_mode mode; /* for SEND_BUFFERED, the caller checks that there is room */
-    int64_t sent_bytes;  /* of the message that was received, whether or not it fitted */
-    uint64_t context;    /* that a receive matches */
+    enum send_mode mode;   /* for SEND_BUFFERED, the caller checks that there is room */
+    int64_t sent_bytes;    /* of the message that was received, whether or not it fitted */
+    const void *call_site; /* of the call that made it, if it outlives that */
     uint32_t serial;
-    bool may_lend;         /* the buffer stays as it is until transfer_reclaim, even after completion */
-    struct letter *letter; /* that borrows the buffer, or that a matched probe took */
-    struct pile_item item;
+    bool may_lend;             /* the buffer stays as it is until transfer_reclaim, even after completion */
+    struct envelope *envelope; /* that borrows the buffer, or that a matched probe took */
 };
 
 extern const struct request_kind transfer_kind;
@@ -81,7 +84,7 @@ static inline void transfer_init(struct request *request, struct mpi_rank *mpi, 
     request->channel = channel;
 }
 
-/* `when` is not before the clock. The sender's cost, shared->send_ns, is for the caller to add first. A
+/* `when` is not before the clock. The sender's cost, comm->costs->send_ns, is for the caller to add first. A
  * receive leaves its cost in `finish_ns`. A buffer that is not mapped ends the application. */
 void transfer_send(struct request *request, time_ns when);
 void transfer_receive(struct request *request, time_ns when);
@@ -96,13 +99,13 @@ struct request *request_new(struct mpi_rank *mpi, const struct request_kind *kin
 int request_recycle(struct request *request);
 
 /* Work that needs the rank's own fiber, such as a call of the program's operator. */
-struct chore {
+struct deferred_work {
     struct chain link;
-    void (*run)(struct chore *chore);
+    void (*run)(struct deferred_work *work);
 };
 
-/* Wakes the rank. The chore runs once, in its next mpi_block or mpi_poll. */
-void mpi_defer(struct mpi_rank *mpi, struct chore *chore);
+/* Wakes the rank. The work runs once, in its next mpi_block or mpi_poll. */
+void mpi_defer(struct mpi_rank *mpi, struct deferred_work *work);
 
 /* The rest is for the running rank, within a call. Hand a request to the program with
  * handle_new(mpi, KIND_REQUEST, request). */
@@ -126,7 +129,8 @@ void request_explain(const struct request *request, int code, char *text, size_t
 /* Raises the error, if any, in its status. */
 void request_check(const struct request *request);
 
-/* Runs the chores if there are any, and otherwise is rank_block. Callers loop on their own condition. */
+/* Runs the deferred work if there is any, and otherwise is rank_block. Callers loop on their own condition.
+ */
 void mpi_block(struct mpi_rank *mpi, const struct wait *wait);
 
 /* Charges for one poll and lets the clock catch up, so that a polling loop moves time on. */

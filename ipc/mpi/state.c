@@ -21,7 +21,7 @@ static void destroy(struct cleanup *cleanup)
     struct mpi_world *shared = OWNER(cleanup, struct mpi_world, cleanup);
     for (int32_t i = 0; i < shared->world->size; i++) {
         if (shared->world->ranks[i].mpi)
-            letters_discard(shared->world->ranks[i].mpi);
+            envelopes_discard(shared->world->ranks[i].mpi);
     }
     g_hash_table_unref(shared->groups);
     for (struct chain *next, *link = shared->memory.next; link != &shared->memory; link = next) {
@@ -39,10 +39,10 @@ static struct mpi_world *shared_state(struct world *world)
     struct mpi_world *shared = world->mpi = g_new(struct mpi_world, 1);
     *shared = (struct mpi_world){.world = world,
                                  .groups = group_table_new(),
-                                 .send_ns = params_integer(params, "mpi.send_cost"),
-                                 .receive_ns = params_integer(params, "mpi.receive_cost"),
+                                 .costs.send_ns = params_integer(params, "mpi.send_cost"),
+                                 .costs.receive_ns = params_integer(params, "mpi.receive_cost"),
                                  .poll_ns = params_integer(params, "mpi.poll_cost"),
-                                 .byte_ns = params_number(params, "mpi.byte_cost"),
+                                 .costs.receive_byte_ns = params_number(params, "mpi.byte_cost"),
                                  .eager_bytes = params_integer(params, "mpi.eager_limit"),
                                  .eager_total_bytes = params_integer(params, "mpi.eager_memory")};
     list_init(&shared->memory);
@@ -50,20 +50,23 @@ static struct mpi_world *shared_state(struct world *world)
     return shared;
 }
 
-struct mpi_rank *mpi_state(struct rank *rank)
+struct mpi_rank *mpi_state_new(struct rank *rank)
 {
-    if (rank->mpi)
-        return rank->mpi;
     struct mpi_rank first = {.rank = rank, .shared = shared_state(rank->world)};
     struct mpi_rank *mpi = rank->mpi = mpi_copy(&first, &first, sizeof first);
-    pile_init(&mpi->posted);
-    pile_init(&mpi->unexpected);
-    list_init(&mpi->posted_any);
-    list_init(&mpi->arrivals);
+    matcher_init(&mpi->matcher);
     list_init(&mpi->claimed);
-    list_init(&mpi->chores);
+    list_init(&mpi->deferred);
     mpi->world = comm_world_new(mpi);
     return mpi;
+}
+
+int mpi_upcall(struct mpi_rank *mpi, const void *function, const uintptr_t arguments[6])
+{
+    struct object *blamed = mpi->blamed;
+    int result = (int)rank_upcall(mpi->rank, function, arguments);
+    mpi->blamed = blamed;
+    return result;
 }
 
 struct mpi_extras *mpi_extras(struct mpi_rank *mpi)
@@ -117,30 +120,6 @@ void mpi_free(void *memory)
     g_free(link);
 }
 
-void pile_init(struct pile *pile)
-{
-    *pile = (struct pile){.buckets = &pile->first};
-    list_init(&pile->first);
-}
-
-void pile_grow(struct mpi_rank *mpi, struct pile *pile)
-{
-    struct chain *old = pile->buckets;
-    uint32_t count = pile->mask + 1;
-    pile->buckets = mpi_alloc(mpi, 4 * sizeof *old * count);
-    pile->mask = 4 * count - 1;
-    for (uint32_t i = 0; i <= pile->mask; i++)
-        list_init(&pile->buckets[i]);
-    for (uint32_t i = 0; i < count; i++) {
-        for (struct chain *next, *link = old[i].next; link != &old[i]; link = next) {
-            next = link->next;
-            list_append(pile_bucket(pile, OWNER(link, struct pile_item, link)->source), link);
-        }
-    }
-    if (old != &pile->first)
-        mpi_free(old);
-}
-
 /* Free slots are numbered from 1, so they never look like handles. */
 int handle_new(struct mpi_rank *mpi, enum kind kind, void *object)
 {
@@ -152,6 +131,11 @@ int handle_new(struct mpi_rank *mpi, enum kind kind, void *object)
             rank_fail(mpi->rank, 1, "it has %d requests and other objects that it has not freed, the limit",
                       mpi->slot_count);
         if (mpi->slot_count == mpi->slot_capacity) {
+            if (mpi->slot_count * (int64_t)sizeof(struct request) > mpi->rank->task.pe->memory_bytes)
+                rank_warn(mpi->rank, "handles",
+                          "it has %d requests and other objects that it has not freed, more than its PE's "
+                          "memory could hold",
+                          mpi->slot_count);
             mpi->slot_capacity = MAX(16, 2 * mpi->slot_capacity);
             mpi->slots = mpi_resize(mpi, mpi->slots, mpi->slot_capacity * sizeof *mpi->slots);
         }

@@ -1,9 +1,10 @@
 /* What MPI keeps for each rank and each application: memory, handles, and the way out of a failing call.
  *
- * A call checks its arguments, then acts. A check that fails calls mpi_raise, which does not return to it. */
+ * A call checks its arguments, then acts. A check that fails calls mpi_raise, which does not return to it:
+ * the gate hands the error code straight to the program. */
 #pragma once
 
-#include "ipc/mpi/chain.h"
+#include "ipc/match.h"
 #include "ipc/world.h"
 #include "ipc/wtime.h"
 
@@ -39,6 +40,13 @@ struct object {
     char *name;
 };
 
+/* What a library pays for each message: MPI, SHMEM, or the barrier in software. */
+struct message_costs {
+    time_ns send_ns, receive_ns; /* of CPU */
+    double send_byte_ns, receive_byte_ns;
+    time_ns latency_ns; /* from the CPU to the network, in which the CPU is free */
+};
+
 struct mpi_world {
     struct world *world;
     struct cleanup cleanup;
@@ -46,21 +54,10 @@ struct mpi_world {
     GHashTable *groups; /* equal groups are one object, so a rank's state does not grow with the ranks */
     struct group *all;
     struct request *spare_requests;
-    time_ns send_ns, receive_ns, poll_ns;
-    double byte_ns;
+    struct message_costs costs;
+    time_ns poll_ns;
     int64_t eager_bytes, eager_total_bytes;
     struct coll_world *coll; /* NULL at first */
-};
-
-/* A call under way. Calls nest when a callback of the program makes one. */
-struct frame {
-    void *escape[5];
-    struct mpi_rank *mpi;
-    struct frame *outer;
-    const char *call;
-    void *call_site;
-    struct object *blamed; /* whose handler hears of an error: the first that the call looked up */
-    int error;
 };
 
 enum phase { PHASE_NEW, PHASE_RUNNING, PHASE_FINALIZED };
@@ -68,7 +65,7 @@ enum phase { PHASE_NEW, PHASE_RUNNING, PHASE_FINALIZED };
 struct mpi_rank {
     struct rank *rank;
     struct mpi_world *shared;
-    struct frame *frame;
+    struct object *blamed; /* whose handler hears of an error in this call: the first that it looked up */
     struct comm *world;
     enum phase phase;
     int32_t awaited;      /* the completions that must yet come before it is woken */
@@ -77,12 +74,10 @@ struct mpi_rank {
     uint32_t serial;      /* of its latest send or receive */
     int32_t orphan_sends; /* under way, and held by no handle */
 
-    struct pile posted;      /* receives from a given source */
-    struct chain posted_any; /* and from any */
-    struct chain chores;
-    struct pile unexpected;         /* messages that no receive has matched */
-    struct chain arrivals, claimed; /* the same in one list; those that a matched probe took */
-    const struct request *probe;    /* that it is blocked in */
+    struct chain deferred; /* of struct deferred_work */
+    struct matcher matcher;
+    struct chain claimed;        /* messages that a matched probe took */
+    const struct request *probe; /* that it is blocked in */
 
     struct handle_slot *slots;
     int32_t slot_count, slot_capacity, free_slot;
@@ -101,14 +96,21 @@ struct mpi_extras {
     struct info *environment;
     struct user_error *errors;
     int error_count;
-    int last_error; /* MPI_LASTUSEDCODE */
+    int last_error;  /* MPI_LASTUSEDCODE */
+    int *attributes; /* those of the environment, in the rank's heap */
     void *attached;
     int64_t attached_bytes, attached_used;
     bool is_attached;
 };
 
 /* Made at the first use, which may be the arrival of a message. */
-struct mpi_rank *mpi_state(struct rank *rank);
+struct mpi_rank *mpi_state_new(struct rank *rank);
+
+static inline struct mpi_rank *mpi_state(struct rank *rank)
+{
+    return G_LIKELY(rank->mpi) ? rank->mpi : mpi_state_new(rank);
+}
+
 struct mpi_extras *mpi_extras(struct mpi_rank *mpi);
 
 /* Zeroed memory that goes with the application, however that ends. Use no other across a call that may block,
@@ -146,52 +148,50 @@ static inline void *handle_find(const struct mpi_rank *mpi, enum kind kind, int 
                : NULL;
 }
 
-/* Opens every call: declares `mpi`, and makes the function return the code of any error that is raised. */
-#define MPI_ENTER() MPI_ENTER_IN(true)
-#define MPI_ENTER_ANY_TIME() MPI_ENTER_IN(false)
-#define MPI_ENTER_IN(must_be_running)                                                                        \
-    __attribute__((cleanup(mpi_leave))) struct frame frame;                                                  \
-    G_GNUC_UNUSED struct mpi_rank *const mpi = mpi_enter(&frame, RANK_CALL(), must_be_running);              \
-    if (__builtin_setjmp(frame.escape))                                                                      \
-    return frame.error
+G_NORETURN void mpi_refuse_call(struct mpi_rank *mpi);
 
-G_NORETURN void mpi_refuse_phase(struct mpi_rank *mpi);
-
-static inline struct mpi_rank *mpi_enter(struct frame *frame, struct rank *rank, bool must_be_running)
+/* Opens a call that only tells what is known, and so may come before MPI_Init, or from a signal's handler. */
+static inline struct mpi_rank *mpi_enter_any_time(const char *call)
 {
-    struct mpi_rank *mpi = G_LIKELY(rank->mpi) ? rank->mpi : mpi_state(rank);
-    frame->mpi = mpi;
-    frame->outer = mpi->frame;
-    frame->call = rank->call;
-    frame->call_site = rank->call_site;
-    frame->blamed = NULL;
-    frame->error = MPI_SUCCESS;
-    mpi->frame = frame;
-    if (G_UNLIKELY(must_be_running && mpi->phase != PHASE_RUNNING))
-        mpi_refuse_phase(mpi);
+    struct mpi_rank *mpi = mpi_state(rank_enter(call, false));
+    mpi->blamed = NULL;
     return mpi;
 }
 
-static inline void mpi_leave(struct frame *frame)
+/* Opens a call that a signal's handler may make. */
+static inline struct mpi_rank *mpi_enter_query(const char *call)
 {
-    struct mpi_rank *mpi = frame->mpi;
-    mpi->frame = frame->outer;
-    if (frame->outer) {
-        mpi->rank->call = frame->outer->call;
-        mpi->rank->call_site = frame->outer->call_site;
-    }
+    struct mpi_rank *mpi = mpi_enter_any_time(call);
+    if (G_UNLIKELY(mpi->phase != PHASE_RUNNING))
+        mpi_refuse_call(mpi);
+    return mpi;
 }
+
+/* Opens any other. */
+static inline struct mpi_rank *mpi_enter(const char *call)
+{
+    struct mpi_rank *mpi = mpi_enter_query(call);
+    if (rank_is_reentering(mpi->rank))
+        mpi_refuse_call(mpi);
+    return mpi;
+}
+
+/* UPCALL from within a call. The program's function may make calls of its own. */
+int mpi_upcall(struct mpi_rank *mpi, const void *function, const uintptr_t arguments[6]);
+#define MPI_UPCALL(mpi, function, ...)                                                                       \
+    mpi_upcall(mpi, (const void *)(function), (const uintptr_t[6]){__VA_ARGS__})
 
 static inline void mpi_blame(struct mpi_rank *mpi, struct object *object)
 {
-    if (!mpi->frame->blamed)
-        mpi->frame->blamed = object;
+    if (!mpi->blamed)
+        mpi->blamed = object;
 }
 
 /* For the running rank, within a call. Under the default handler it ends the application with "rank R, in
  * CALL: TEXT (CLASS)". Otherwise the call returns `code`, after any handler of the program's has run. */
 G_NORETURN G_GNUC_PRINTF(3, 4) void mpi_raise(struct mpi_rank *mpi, int code, const char *format, ...);
 
+/* Raises unless the condition holds. Like the next two, it uses the caller's `mpi`. */
 #define MPI_REQUIRE(condition, code, ...) (G_LIKELY(condition) ? (void)0 : mpi_raise(mpi, code, __VA_ARGS__))
 
 /* `*OUT(size) = ...` raises if the program gave no place for a result. */

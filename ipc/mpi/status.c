@@ -50,7 +50,7 @@ static int narrow(MPI_Count count)
 
 int MPI_Get_count(const MPI_Status *status, MPI_Datatype type, int *count)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     int64_t size = datatype_get(mpi, type)->size, bytes = OUT(status)->t3e_bytes;
     *OUT(count) = !bytes ? 0 : size && bytes % size == 0 ? narrow(bytes / size) : MPI_UNDEFINED;
     return MPI_SUCCESS;
@@ -58,14 +58,14 @@ int MPI_Get_count(const MPI_Status *status, MPI_Datatype type, int *count)
 
 int MPI_Get_elements(const MPI_Status *status, MPI_Datatype type, int *count)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(count) = narrow(elements(mpi, status, type));
     return MPI_SUCCESS;
 }
 
 int MPI_Get_elements_x(const MPI_Status *status, MPI_Datatype type, MPI_Count *count)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(count) = elements(mpi, status, type);
     return MPI_SUCCESS;
 }
@@ -79,40 +79,40 @@ static int set_elements(struct mpi_rank *mpi, MPI_Status *status, MPI_Datatype t
 
 int MPI_Status_set_elements(MPI_Status *status, MPI_Datatype type, int count)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return set_elements(mpi, status, type, count);
 }
 
 int MPI_Status_set_elements_x(MPI_Status *status, MPI_Datatype type, MPI_Count count)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return set_elements(mpi, status, type, count);
 }
 
 int MPI_Test_cancelled(const MPI_Status *status, int *flag)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     *OUT(flag) = OUT(status)->t3e_cancelled;
     return MPI_SUCCESS;
 }
 
 int MPI_Status_set_cancelled(MPI_Status *status, int flag)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     OUT(status)->t3e_cancelled = flag != 0;
     return MPI_SUCCESS;
 }
 
 int MPI_Status_c2f(const MPI_Status *status, MPI_Fint *converted)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     memcpy(OUT(converted), OUT(status), sizeof *status);
     return MPI_SUCCESS;
 }
 
 int MPI_Status_f2c(const MPI_Fint *status, MPI_Status *converted)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     memcpy(OUT(converted), OUT(status), sizeof *converted);
     return MPI_SUCCESS;
 }

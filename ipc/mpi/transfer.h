@@ -23,7 +23,7 @@ void transfer_reclaim(struct request *send);
 int32_t transfer_describe(const struct request *request, GString *text);
 
 /* Frees the messages that were never received. */
-void letters_discard(struct mpi_rank *mpi);
+void envelopes_discard(struct mpi_rank *mpi);
 
 /* The rest is for the running rank, within a call. */
 

@@ -55,7 +55,7 @@ void barrier(void)
 void clear_event(void)
 {
     struct shmem_rank *sh = SH_CALL();
-    sh_quiet_all(sh);
+    sh_barrier_all(sh);
     eureka_clear(sh->rank);
 }
 

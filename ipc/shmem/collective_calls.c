@@ -22,28 +22,26 @@
     SH_ON_SET(shmem_alltoalls##BITS, sh_alltoall(sh, set, dest, source, dst, sst, nelems, BITS / 8), \
               void *dest, const void *source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems, SH_ACTIVE_SET)
 
-/* Integers wrap round, as a program's unsigned ones would. */
-#define WIDE(x) _Generic(x, float: x, double: x, long double: x, float _Complex: x, double _Complex: x, \
-                         default: (uint64_t)(x))
-#define OPERATE_and(a, b) ((a) & (b))
-#define OPERATE_or(a, b) ((a) | (b))
-#define OPERATE_xor(a, b) ((a) ^ (b))
-#define OPERATE_min MIN
-#define OPERATE_max MAX
-#define OPERATE_sum(a, b) (WIDE(a) + WIDE(b))
-#define OPERATE_prod(a, b) (WIDE(a) * WIDE(b))
+/* The engine knows types and operators by MPI's names. */
+#define TYPE_OF(T) _Generic((T)0, \
+    char: MPI_CHAR, signed char: MPI_SIGNED_CHAR, unsigned char: MPI_UNSIGNED_CHAR, short: MPI_SHORT, \
+    unsigned short: MPI_UNSIGNED_SHORT, int: MPI_INT, unsigned: MPI_UNSIGNED, long: MPI_LONG, \
+    unsigned long: MPI_UNSIGNED_LONG, long long: MPI_LONG_LONG_INT, unsigned long long: MPI_UNSIGNED_LONG_LONG, \
+    float: MPI_FLOAT, double: MPI_DOUBLE, long double: MPI_LONG_DOUBLE, float _Complex: MPI_C_FLOAT_COMPLEX, \
+    double _Complex: MPI_C_DOUBLE_COMPLEX)
+#define OPERATOR_and MPI_BAND
+#define OPERATOR_or MPI_BOR
+#define OPERATOR_xor MPI_BXOR
+#define OPERATOR_min MPI_MIN
+#define OPERATOR_max MPI_MAX
+#define OPERATOR_sum MPI_SUM
+#define OPERATOR_prod MPI_PROD
 
 #define REDUCE(T, N, OP) \
-    static void combine##N##OP(void *result, const void *left, const void *right, size_t count) \
-    { \
-        for (size_t i = 0; i < count; i++) \
-            ((T *)result)[i] = (T)OPERATE##OP(((const T *)left)[i], ((const T *)right)[i]); \
-    } \
-    static const struct sh_reduction reduction##N##OP = {#OP, sizeof(T), combine##N##OP}; \
-    SH_ON_TEAM(shmem##N##OP##_reduce, sh_reduce(sh, set, dest, source, nreduce, &reduction##N##OP), \
+    SH_ON_TEAM(shmem##N##OP##_reduce, sh_reduce(sh, set, dest, source, nreduce, OPERATOR##OP, TYPE_OF(T)), \
                T *dest, const T *source, size_t nreduce)
 #define TO_ALL(T, N, OP) \
-    SH_ON_SET(shmem##N##OP##_to_all, sh_reduce(sh, set, dest, source, nreduce, &reduction##N##OP), \
+    SH_ON_SET(shmem##N##OP##_to_all, sh_reduce(sh, set, dest, source, nreduce, OPERATOR##OP, TYPE_OF(T)), \
               T *dest, const T *source, int nreduce, SH_ACTIVE_SET, G_GNUC_UNUSED T *pWrk)
 
 T3E_SHMEM_RMA(TYPED, _)

@@ -23,16 +23,9 @@ int sh_fcollect(struct shmem_rank *sh, const struct sh_set *set, void *dest, con
 int sh_alltoall(struct shmem_rank *sh, const struct sh_set *set, void *dest, const void *source,
                 ptrdiff_t dest_stride, ptrdiff_t source_stride, size_t count, size_t width);
 
-struct sh_reduction {
-    const char *name;
-    size_t width;
-    /* `result` may be either operand. */
-    void (*combine)(void *result, const void *left, const void *right, size_t count);
-};
-
 /* Every member gets the same bits. */
 int sh_reduce(struct shmem_rank *sh, const struct sh_set *set, void *dest, const void *source, size_t count,
-              const struct sh_reduction *reduction);
+              MPI_Op op, MPI_Datatype type);
 
 const struct sh_set *sh_team_set(struct shmem_rank *sh, shmem_team_t team);
 

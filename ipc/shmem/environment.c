@@ -29,7 +29,7 @@ int shmem_init_thread(int requested, int *provided)
 
 void shmem_query_thread(int *provided)
 {
-    *provided = SH_CALL()->thread_level;
+    *provided = SH_QUERY()->thread_level;
 }
 
 /* Memory stays until the application ends, since a rank that has exited may still be read. */
@@ -48,22 +48,22 @@ void shmem_global_exit(int status)
 
 int shmem_my_pe(void)
 {
-    return SH_CALL()->rank->number;
+    return SH_QUERY()->rank->number;
 }
 
 int _my_pe(void)
 {
-    return SH_CALL()->rank->number;
+    return SH_QUERY()->rank->number;
 }
 
 int shmem_n_pes(void)
 {
-    return SH_CALL()->standard->set.size;
+    return SH_QUERY()->standard->set.size;
 }
 
 int _num_pes(void)
 {
-    return SH_CALL()->standard->set.size;
+    return SH_QUERY()->standard->set.size;
 }
 
 static bool exists(const struct shmem_rank *sh, int pe)
@@ -102,6 +102,6 @@ void shmem_pcontrol(G_GNUC_UNUSED int level, ...)
 
 double shmemx_wtime(void)
 {
-    struct shmem_rank *sh = SH_CALL();
+    struct shmem_rank *sh = SH_QUERY();
     return wtime_read(&sh->wtime, &sh->rank->task, sh->all->poll_ns);
 }

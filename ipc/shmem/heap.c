@@ -1,16 +1,12 @@
 #include "ipc/shmem/heap.h"
 
+#include "pe/pages.h"
+
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* The T3E's secondary cache line. */
 enum { GRAIN_BYTES = 64 };
-
-static size_t round_up(size_t bytes, size_t unit)
-{
-    return (bytes + unit - 1) / unit * unit;
-}
 
 struct sh_heap *sh_heap_new(int32_t ranks, size_t memory_bytes)
 {
@@ -21,11 +17,10 @@ struct sh_heap *sh_heap_new(int32_t ranks, size_t memory_bytes)
     for (; rank_bytes >= 1 << 20; rank_bytes /= 2) {
         if (!g_size_checked_mul(&heap->mapping_bytes, rank_bytes, ranks + 1))
             continue;
-        char *mapping = mmap(NULL, heap->mapping_bytes, PROT_READ | PROT_WRITE,
-                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (mapping == MAP_FAILED)
+        char *mapping = addresses_take(ADDRESSES_OF_PROGRAMS, heap->mapping_bytes);
+        if (!mapping)
             continue;
-        madvise(mapping, heap->mapping_bytes, MADV_NOHUGEPAGE);
+        mprotect(mapping, heap->mapping_bytes, PROT_READ | PROT_WRITE);
         heap->mapping = mapping;
         heap->base = (char *)round_up((uintptr_t)mapping, rank_bytes);
         heap->rank_bytes = rank_bytes;
@@ -37,7 +32,7 @@ struct sh_heap *sh_heap_new(int32_t ranks, size_t memory_bytes)
 void sh_heap_free(struct sh_heap *heap)
 {
     if (heap->mapping)
-        munmap(heap->mapping, heap->mapping_bytes);
+        addresses_give(ADDRESSES_OF_PROGRAMS, heap->mapping, heap->mapping_bytes);
     g_array_unref(heap->blocks);
     g_free(heap);
 }

@@ -1,6 +1,5 @@
 /* SHMEM's state, its costs, and the checked ways into a rank's own memory. */
 #include "ipc/shmem/heap.h"
-#include "ipc/shmem/letters.h"
 #include "pe/crash.h"
 #include "torus/wire.h"
 
@@ -24,11 +23,9 @@ static void destroy(struct cleanup *cleanup)
     for (int32_t i = 0; i < all->world->size; i++) {
         struct shmem_rank *sh = &all->ranks[i];
         endpoint_close(&sh->memory);
-        sh_letters_drop(sh);
+        g_clear_pointer(&sh->comms, g_array_unref);
         g_ptr_array_unref(sh->teams);
         g_ptr_array_unref(sh->contexts);
-        g_free(sh->scratch[0]);
-        g_free(sh->scratch[1]);
     }
     g_clear_pointer(&all->heap, sh_heap_free);
     g_free(all);
@@ -39,12 +36,13 @@ static void create(struct world *world)
     const struct params *params = world->params;
     struct shmem_world *all = world->shmem = g_malloc0(sizeof *all + world->size * sizeof all->ranks[0]);
     *all = (struct shmem_world){.world = world,
-                                .send_ns = params_integer(params, "shmem.send_cost"),
-                                .latency_ns = params_integer(params, "shmem.latency"),
+                                .costs.send_ns = params_integer(params, "shmem.send_cost"),
+                                .costs.latency_ns = params_integer(params, "shmem.latency"),
+                                .costs.receive_ns = params_integer(params, "shmem.poll_cost"),
                                 .poll_ns = params_integer(params, "shmem.poll_cost"),
                                 .slice_ns = params_integer(params, "shmem.slice"),
                                 .slice_most_ns = params_integer(params, "shmem.longest_slice"),
-                                .ns_per_byte = wire_read(params).node_ns_per_byte};
+                                .costs.send_byte_ns = wire_read(params).node_ns_per_byte};
     for (int32_t i = 0; i < world->size; i++) {
         struct shmem_rank *sh = world->ranks[i].shmem = &all->ranks[i];
         sh->rank = &world->ranks[i];
@@ -67,6 +65,13 @@ struct shmem_rank *sh_state(struct rank *rank)
     return rank->shmem;
 }
 
+struct shmem_rank *sh_enter(struct rank *rank)
+{
+    if (rank_is_reentering(rank))
+        rank_fail(rank, 1, REENTRY_CAUSE);
+    return sh_state(rank);
+}
+
 void sh_poll(struct shmem_rank *sh)
 {
     task_charge(&sh->rank->task, sh->all->poll_ns);
@@ -76,10 +81,10 @@ void sh_poll(struct shmem_rank *sh)
 time_ns sh_pay_to_send(struct shmem_rank *sh, size_t bytes)
 {
     struct task *task = &sh->rank->task;
-    task_charge(task, sh->all->send_ns);
-    time_ns when = task_now(task) + sh->all->latency_ns;
+    task_charge(task, sh->all->costs.send_ns);
+    time_ns when = task_now(task) + sh->all->costs.latency_ns;
     /* The CPU itself loads the E-registers, no faster than they drain. */
-    task_charge(task, llround((double)bytes * sh->all->ns_per_byte));
+    task_charge(task, llround((double)bytes * sh->all->costs.send_byte_ns));
     return when;
 }
 

@@ -2,9 +2,8 @@
  * before it has called anything. The emulator's own names start with sh_, as shmem_ is the programs'. */
 #pragma once
 
+#include "ipc/mpi/state.h"
 #include "ipc/shmem/include/shmem.h"
-#include "ipc/world.h"
-#include "ipc/wtime.h"
 
 /* Ranks start, start + stride, and so on. Every team and active set is one. */
 struct sh_set {
@@ -40,11 +39,7 @@ struct shmem_rank {
     bool wants_replies;
     size_t next_any;
 
-    GQueue letters;       /* of collectives: arrived, and not yet read */
-    int64_t unread_bytes; /* that it has sent */
-    bool wants_letters;
-    void *scratch[2];
-    size_t scratch_bytes[2];
+    GArray *comms; /* on which its sets' collectives run; NULL at first */
 
     uint64_t heap_calls;
     struct wtime wtime;
@@ -53,15 +48,19 @@ struct shmem_rank {
 struct shmem_world {
     struct cleanup cleanup;
     struct world *world;
-    time_ns send_ns, latency_ns, poll_ns, slice_ns, slice_most_ns;
-    double ns_per_byte;
+    struct message_costs costs;
+    time_ns poll_ns, slice_ns, slice_most_ns;
     struct sh_heap *heap; /* NULL until the first allocation */
     struct shmem_rank ranks[];
 };
 
-/* Opens every call, as RANK_CALL does. */
-#define SH_CALL() sh_state(RANK_CALL())
+/* Opens a call that only tells what is known, which a signal's handler may make. */
+#define SH_QUERY() sh_state(RANK_CALL())
 struct shmem_rank *sh_state(struct rank *rank);
+
+/* Opens any other. */
+#define SH_CALL() sh_enter(RANK_CALL())
+struct shmem_rank *sh_enter(struct rank *rank);
 
 /* Ends the application, naming the rank and its call. */
 #define sh_fail(sh, ...) rank_fail((sh)->rank, 1, __VA_ARGS__)

@@ -12,7 +12,7 @@ static bool within(const void *address, size_t bytes, const char *start, size_t 
 char *sh_find(const struct shmem_rank *sh, const void *address, size_t bytes, int32_t rank)
 {
     const struct image *image = &sh->rank->image;
-    if (within(address, bytes, image->base, image->program->image_bytes))
+    if (within(address, bytes, image->base, image->program->bytes))
         return sh->all->world->ranks[rank].image.base + ((const char *)address - image->base);
     const struct sh_heap *heap = sh->all->heap;
     if (heap && within(address, bytes, sh_heap_of(heap, sh->rank->number), heap->reached_bytes))
@@ -44,27 +44,23 @@ size_t sh_strided_bytes(struct shmem_rank *sh, size_t count, ptrdiff_t stride, s
 /* False if the program was stripped. */
 static bool name_global(const struct program *program, size_t offset, GString *text)
 {
-    const ElfW(Shdr) *table = program_section(program, SHT_SYMTAB);
-    const ElfW(Sym) *symbols = table ? program_contents(program, table) : NULL;
-    for (size_t i = 0; table && i < table->sh_size / sizeof *symbols; i++) {
-        size_t into = offset - symbols[i].st_value;
-        if (ELF64_ST_TYPE(symbols[i].st_info) != STT_OBJECT || into >= symbols[i].st_size)
-            continue;
-        /* The compiler numbers a function's static variables, as in flag.0. */
-        const char *name = program_string(program, table->sh_link, symbols[i].st_name);
-        g_string_append_len(text, name, (gssize)strcspn(name, "."));
-        if (into)
-            g_string_append_printf(text, "+%zu", into);
-        return true;
-    }
-    return false;
+    const struct module *module = program_module_at(program, offset);
+    size_t into;
+    const char *name = module ? module_symbol_at(module, STT_OBJECT, offset - module->offset, &into) : NULL;
+    if (!name)
+        return false;
+    /* The compiler numbers a function's static variables, as in flag.0. */
+    g_string_append_len(text, name, (gssize)strcspn(name, "."));
+    if (into)
+        g_string_append_printf(text, "+%zu", into);
+    return true;
 }
 
 void sh_name_address(const struct shmem_rank *sh, const void *address, GString *text)
 {
     const struct image *image = &sh->rank->image;
     size_t offset = (uintptr_t)address - (uintptr_t)image->base;
-    if (offset >= image->program->image_bytes)
+    if (offset >= image->program->bytes)
         g_string_append_printf(text, "heap+%td",
                                (const char *)address - sh_heap_of(sh->all->heap, sh->rank->number));
     else if (!name_global(image->program, offset, text))

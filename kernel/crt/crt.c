@@ -17,7 +17,8 @@ OWN int own_optind __asm__("optind") = 1, own_opterr __asm__("opterr") = 1,
 OWN char *own_name __asm__("program_invocation_name"),
     *own_short_name __asm__("program_invocation_short_name");
 
-__attribute__((visibility("hidden"))) int64_t blocks_left __asm__("t3e_blocks_left");
+/* The linker puts this section below all the program's variables, where no overrun reaches. */
+__attribute__((visibility("hidden"), section(".data.rel.ro"))) int64_t blocks_left __asm__("t3e_blocks_left");
 
 OWN void count_block(void) __asm__("__sanitizer_cov_trace_pc");
 void count_block(void)

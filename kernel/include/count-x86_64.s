@@ -1,5 +1,5 @@
-# Optional: t3ecc has the assembler read this before the compiler's output, where there is such a file for the
-# host. It puts the common case of the counting hook (kernel/crt/crt.c) in line, which changes no count.
+# t3ecc has the assembler read this before the compiler's output.
+# It puts the common case of the counting hook (kernel/crt/crt.c) in line, which changes no count.
 # The spelling callq only keeps the macro from calling itself.
 
 	.comm	t3e_blocks_left, 8, 8

@@ -67,6 +67,11 @@ LIBC(int, timespec_get, (struct timespec * reading, int base))
     return base == TIME_UTC && t3e_libc_clock_gettime(CLOCK_REALTIME, reading) == 0 ? base : 0;
 }
 
+LIBC(int, timespec_getres, (struct timespec * step, int base))
+{
+    return base == TIME_UTC && t3e_libc_clock_getres(CLOCK_REALTIME, step) == 0 ? base : 0;
+}
+
 LIBC(int, gettimeofday, (struct timeval * reading, struct timezone *zone))
 {
     time_ns now = read_clock(SYSTEM_CALL("gettimeofday"), CLOCK_REALTIME);
@@ -84,6 +89,28 @@ LIBC(time_t, time, (time_t * reading))
         *reading = now;
     return now;
 }
+
+/* struct timeb, whose header is deprecated. */
+struct old_time {
+    time_t seconds;
+    unsigned short milliseconds;
+    short zone, summer;
+};
+
+LIBC(int, ftime, (struct old_time * reading))
+{
+    time_ns now = read_clock(SYSTEM_CALL("ftime"), CLOCK_REALTIME);
+    *reading = (struct old_time){now / SECOND, (unsigned short)(now % SECOND / MILLISECOND)};
+    return 0;
+}
+
+LIBC(int, clock_getcpuclockid, (G_GNUC_UNUSED pid_t process, clockid_t *clock))
+{
+    *clock = CLOCK_PROCESS_CPUTIME_ID;
+    return 0;
+}
+
+LIBC_ALIAS(pthread_getcpuclockid, clock_getcpuclockid);
 
 LIBC(clock_t, clock, (void))
 {
@@ -118,6 +145,9 @@ LIBC(int, sched_yield, (void))
     task_sync(&rank->task);
     return 0;
 }
+
+LIBC_ALIAS(thrd_yield, sched_yield);
+LIBC_ALIAS(pthread_yield, sched_yield);
 
 static void wake_up(struct event *event)
 {

@@ -52,17 +52,27 @@ static int copy_target(struct rank *rank, int descriptor)
     return target < FILE_FIRST_DESCRIPTOR ? target : file_dup(rank, target);
 }
 
+/* The descriptor that a path such as /dev/stdout or /dev/fd/3 names, or -1. */
+static int named_descriptor(const char *path)
+{
+    static const char *const streams[STANDARD_STREAMS] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
+    for (int i = 0; i < STANDARD_STREAMS; i++) {
+        if (g_str_equal(path, streams[i]))
+            return i;
+    }
+    bool by_number = g_str_has_prefix(path, "/dev/fd/") || g_str_has_prefix(path, "/proc/self/fd/");
+    return by_number ? (int)MIN(strtoul(basename(path), NULL, 10), INT_MAX) : -1;
+}
+
 int descriptor_open(struct rank *rank, const char *path, int flags, mode_t mode)
 {
-    static const char *const own[STANDARD_STREAMS] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
-    for (int i = 0; path && i < STANDARD_STREAMS; i++) {
-        if (g_str_equal(path, own[i]))
-            return install(rank, copy_target(rank, i), 0);
-    }
+    if (path && named_descriptor(path) >= 0)
+        return install(rank, copy_target(rank, named_descriptor(path)), 0);
     return install(rank, file_open(rank, path, flags, mode), 0);
 }
 
-int descriptor_open_unique(struct rank *rank, char *pattern, int suffix_length, int flags)
+int create_unique(struct rank *rank, char *pattern, int suffix_length, int flags,
+                  int (*create)(struct rank *rank, const char *path, int flags))
 {
     enum { LETTERS = 6, MOST_TRIES = 1000 };
     static const char digits[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
@@ -76,9 +86,19 @@ int descriptor_open_unique(struct rank *rank, char *pattern, int suffix_length, 
         number ^= number >> 32;
         for (int i = 0; i < LETTERS; i++, number /= sizeof digits - 1)
             pattern[at + i] = digits[number % (sizeof digits - 1)];
-        result = descriptor_open(rank, pattern, (flags & ~O_ACCMODE) | O_RDWR | O_CREAT | O_EXCL, 0600);
+        result = file_is_taken(rank, pattern) ? -EEXIST : create(rank, pattern, flags);
     }
     return result;
+}
+
+static int create_file(struct rank *rank, const char *path, int flags)
+{
+    return descriptor_open(rank, path, (flags & ~O_ACCMODE) | O_RDWR | O_CREAT | O_EXCL, 0600);
+}
+
+int descriptor_open_unique(struct rank *rank, char *pattern, int suffix_length, int flags)
+{
+    return create_unique(rank, pattern, suffix_length, flags, create_file);
 }
 
 int descriptor_close(struct rank *rank, int descriptor)
@@ -136,6 +156,7 @@ LIBC_SYSTEM(int, creat, (const char *path, mode_t mode), descriptor_open(rank, p
 LIBC_SYSTEM(int, mkstemp, (char *pattern), descriptor_open_unique(rank, pattern, 0, 0))
 LIBC_SYSTEM(int, mkstemps, (char *pattern, int suffix), descriptor_open_unique(rank, pattern, suffix, 0))
 LIBC_SYSTEM(int, mkostemp, (char *pattern, int flags), descriptor_open_unique(rank, pattern, 0, flags))
+LIBC_SYSTEM(int, mkostemps, (char *pattern, int suffix, int flags), descriptor_open_unique(rank, pattern, suffix, flags))
 LIBC_SYSTEM(int, close, (int descriptor), descriptor_close(rank, descriptor))
 LIBC_SYSTEM(ssize_t, read, (int descriptor, void *to, size_t bytes), descriptor_read(rank, descriptor, to, bytes))
 LIBC_SYSTEM(ssize_t, write, (int descriptor, const void *from, size_t bytes),
@@ -156,7 +177,11 @@ LIBC_SYSTEM(int, flock, (int descriptor), TARGET < 0 ? -EBADF : -ENOLCK)
 LIBC_ALIAS(fdatasync, fsync);
 LIBC_ALIAS(dup3, dup2);
 LIBC_ALIAS(lockf, flock);
-LIBC_ALIAS(lockf64, flock); /* the loader takes this name for one like sinf64, and leaves its 64 on */
+LIBC_ALIAS(tcgetattr, ioctl);
+LIBC_ALIAS(tcsetattr, ioctl);
+LIBC_ALIAS(tcflush, ioctl);
+LIBC_ALIAS(tcdrain, ioctl);
+LIBC_ALIAS(tcgetpgrp, ioctl);
 
 /* These two return the error, and leave errno alone. */
 LIBC(int, posix_fadvise, (int descriptor))
@@ -177,42 +202,31 @@ LIBC(int, posix_fallocate, (int descriptor, off_t offset, off_t bytes))
     return -UNLESS_TERMINAL(ESPIPE, file_extend(rank, TARGET, offset + bytes));
 }
 
-#define MODE_ARGUMENT(mode, flags)                                                                           \
-    va_list arguments;                                                                                       \
-    va_start(arguments, flags);                                                                              \
-    mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;                                           \
-    va_end(arguments)
-
-LIBC(int, open, (const char *path, int flags, ...))
+/* The mode is garbage unless a file is to be made. */
+LIBC(int, open, (const char *path, int flags, mode_t mode))
 {
-    MODE_ARGUMENT(mode, flags);
-    return (int)posix_result(descriptor_open(SYSTEM_CALL("open"), path, flags, mode));
+    return (int)posix_result(descriptor_open(SYSTEM_CALL("open"), path, flags, flags & O_CREAT ? mode : 0));
 }
 
-LIBC(int, openat, (int folder, const char *path, int flags, ...))
+LIBC(int, openat, (int folder, const char *path, int flags, mode_t mode))
 {
-    MODE_ARGUMENT(mode, flags);
-    struct rank *rank = SYSTEM_CALL("open");
-    return (int)posix_result(AT(folder, path, descriptor_open(rank, path, flags, mode)));
+    return AT(folder, path, 0) ? (int)posix_result(-ENOTSUP) : t3e_libc_open(path, flags, mode);
 }
 
-static int control(struct rank *rank, int descriptor, int command, va_list arguments)
+static int control(struct rank *rank, int descriptor, int command, int argument)
 {
     int flags = descriptor_flags(rank, descriptor);
     if (flags < 0 || command == F_GETFL)
         return flags;
-    if (command == F_DUPFD || command == F_DUPFD_CLOEXEC) {
-        int least = va_arg(arguments, int);
-        return least < 0 ? -EINVAL : install(rank, copy_target(rank, descriptor), least);
-    }
+    if (command == F_DUPFD || command == F_DUPFD_CLOEXEC)
+        return argument < 0 ? -EINVAL : install(rank, copy_target(rank, descriptor), argument);
     /* Nothing is ever executed, so close-on-exec means nothing. */
     return command == F_GETFD || command == F_SETFD ? 0 : -EINVAL;
 }
 
-LIBC(int, fcntl, (int descriptor, int command, ...))
+LIBC(int, fcntl, (int descriptor, int command, int argument))
 {
-    FORWARD_ARGUMENTS(command,
-                      (int)posix_result(control(SYSTEM_CALL("fcntl"), descriptor, command, arguments)));
+    return (int)posix_result(control(SYSTEM_CALL("fcntl"), descriptor, command, argument));
 }
 
 /* Were the answer the host's, a pipe would change what programs print. */
@@ -220,6 +234,18 @@ LIBC(int, isatty, (int descriptor))
 {
     errno = descriptor_target(current_process(), descriptor) < 0 ? EBADF : ENOTTY;
     return 0;
+}
+
+LIBC(char *, ttyname, (int descriptor))
+{
+    t3e_libc_isatty(descriptor);
+    return NULL;
+}
+
+LIBC(int, ttyname_r, (int descriptor))
+{
+    t3e_libc_isatty(descriptor);
+    return errno;
 }
 
 static ssize_t transfer_pieces(struct rank *rank, int descriptor, const struct iovec *piece, int count,

@@ -27,5 +27,10 @@ off_t descriptor_seek(struct rank *rank, int descriptor, off_t offset, int whenc
 int descriptor_dup2(struct rank *rank, int descriptor, int wanted);
 int descriptor_flags(struct rank *rank, int descriptor);
 
+/* Fills in the XXXXXX before the last `suffix_length` bytes of `pattern`, until `create` no longer gives
+ * -EEXIST. Returns what that did give. */
+int create_unique(struct rank *rank, char *pattern, int suffix_length, int flags,
+                  int (*create)(struct rank *rank, const char *path, int flags));
+
 /* Creates a file whose name is `pattern` with the XXXXXX before its last `suffix_length` bytes filled in. */
 int descriptor_open_unique(struct rank *rank, char *pattern, int suffix_length, int flags);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define ENVIRONMENT (*current_rank()->image.abi->environment)
+#define ENVIRONMENT (*current_rank()->image.abi.environment)
 
 /* The entry of the first `length` bytes of `name`, or NULL. */
 static char **find(const char *name, size_t length)

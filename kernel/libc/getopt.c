@@ -29,7 +29,7 @@ struct parse {
 enum { NOT_LONG = -2 };
 
 G_GNUC_PRINTF(4, 5)
-static int refuse(const struct parse *parse, int option, int result, const char *format, ...)
+static int complain(const struct parse *parse, int option, int result, const char *format, ...)
 {
     *parse->abi->optopt = option;
     if (*parse->letters == ':')
@@ -108,12 +108,13 @@ static int parse_long(const struct parse *parse, const char *dashes)
         return NOT_LONG;
     NEXT++;
     if (!option || ambiguous)
-        return refuse(parse, 0, '?', option ? "option '%s' is ambiguous" : "unrecognized option '%s'", word);
+        return complain(parse, 0, '?', option ? "option '%s' is ambiguous" : "unrecognized option '%s'",
+                        word);
     if (*equals && option->has_arg == no_argument)
-        return refuse(parse, option->val, '?', "option '%s%s' doesn't allow an argument", dashes,
-                      option->name);
+        return complain(parse, option->val, '?', "option '%s%s' doesn't allow an argument", dashes,
+                        option->name);
     if (!*equals && option->has_arg == required_argument && NEXT >= parse->count)
-        return refuse(parse, option->val, ':', "option '%s%s' requires an argument", dashes, option->name);
+        return complain(parse, option->val, ':', "option '%s%s' requires an argument", dashes, option->name);
     if (*equals || option->has_arg == required_argument)
         *parse->abi->optarg = *equals ? equals + 1 : parse->words[NEXT++];
     if (parse->found)
@@ -132,13 +133,13 @@ static int parse_letter(const struct parse *parse)
     parse->scan->letters_left = *rest && !takes_value ? rest : NULL;
     NEXT += !parse->scan->letters_left;
     if (!known)
-        return refuse(parse, letter, '?', "invalid option -- '%c'", letter);
+        return complain(parse, letter, '?', "invalid option -- '%c'", letter);
     if (takes_value && *rest)
         *parse->abi->optarg = (char *)rest;
     else if (takes_value && known[2] != ':' && NEXT < parse->count)
         *parse->abi->optarg = parse->words[NEXT++];
     else if (takes_value && known[2] != ':')
-        return refuse(parse, letter, ':', "option requires an argument -- '%c'", letter);
+        return complain(parse, letter, ':', "option requires an argument -- '%c'", letter);
     return letter;
 }
 
@@ -163,7 +164,7 @@ static int parse_word(const struct parse *parse)
 static int next_option(struct parse *parse)
 {
     struct process *process = current_process();
-    parse->abi = process->rank->image.abi;
+    parse->abi = &process->rank->image.abi;
     parse->scan = process->option_scan =
         process->option_scan ? process->option_scan : g_new0(struct option_scan, 1);
     if (NEXT == 0) {

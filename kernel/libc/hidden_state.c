@@ -1,6 +1,7 @@
 /* Functions that remember something between calls, each by way of the host's re-entrant version. */
 #include "kernel/libc/process.h"
 
+#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -12,14 +13,14 @@ struct hidden_state {
     struct drand48_data rand48;
     char *tokens;
     struct tm date;
-    char date_text[128];
+    char date_text[128], number_text[512];
 };
 
 static struct hidden_state *state(void)
 {
     struct process *process = current_process();
     if (G_UNLIKELY(!process->hidden)) {
-        struct hidden_state *own = process->hidden = g_new0(struct hidden_state, 1);
+        struct hidden_state *own = process->hidden = library_alloc(sizeof *own);
         own->table = (char *)own->first_table;
         initstate_r(1, own->table, sizeof own->first_table, &own->random);
     }
@@ -101,18 +102,9 @@ LIBC(char *, strtok, (char *text, const char *separators))
     return text || state()->tokens ? strtok_r(text, separators, &state()->tokens) : NULL;
 }
 
-/* The machine's time zone is UTC, wherever the host is. */
-LIBC(struct tm *, localtime_r, (const time_t *when, struct tm *date))
-{
-    if (!gmtime_r(when, date))
-        return NULL;
-    date->tm_zone = "UTC";
-    return date;
-}
-
 LIBC(struct tm *, localtime, (const time_t *when))
 {
-    return t3e_libc_localtime_r(when, &state()->date);
+    return localtime_r(when, &state()->date);
 }
 
 LIBC(struct tm *, gmtime, (const time_t *when))
@@ -120,29 +112,49 @@ LIBC(struct tm *, gmtime, (const time_t *when))
     return gmtime_r(when, &state()->date);
 }
 
-LIBC(time_t, mktime, (struct tm * date))
-{
-    return timegm(date);
-}
-
 LIBC(char *, asctime, (const struct tm *date))
 {
     return asctime_r(date, state()->date_text);
 }
 
-LIBC(char *, ctime_r, (const time_t *when, char *text))
-{
-    struct tm date;
-    return gmtime_r(when, &date) ? asctime_r(&date, text) : NULL;
-}
-
 LIBC(char *, ctime, (const time_t *when))
 {
-    return t3e_libc_ctime_r(when, state()->date_text);
+    return ctime_r(when, state()->date_text);
 }
 
-/* The locale is the emulator's too, so there is only one. */
-LIBC(const char *, setlocale, (G_GNUC_UNUSED int category, const char *name))
+/* The machine's time zone is UTC, whatever the program does to TZ. */
+LIBC(void, tzset, (void))
 {
-    return !name || !*name || g_str_equal(name, "C") || g_str_equal(name, "POSIX") ? "C" : NULL;
+}
+
+static char *keep_text(const char *text)
+{
+    g_strlcpy(state()->number_text, text, sizeof state()->number_text);
+    return state()->number_text;
+}
+
+LIBC(char *, ecvt, (double value, int digits, int *point, int *sign))
+{
+    return keep_text(ecvt(value, digits, point, sign));
+}
+
+LIBC(char *, fcvt, (double value, int digits, int *point, int *sign))
+{
+    return keep_text(fcvt(value, digits, point, sign));
+}
+
+LIBC(char *, l64a, (long value))
+{
+    return keep_text(l64a(value));
+}
+
+LIBC(char *, inet_ntoa, (struct in_addr address))
+{
+    return keep_text(inet_ntoa(address));
+}
+
+LIBC(char *, tmpnam, (char *name))
+{
+    name = strcpy(name ? name : state()->number_text, "/tmp/t3eXXXXXX");
+    return *t3e_libc_mktemp(name) ? name : NULL;
 }

@@ -1,11 +1,10 @@
-/* A process's start, identity and end. */
+/* A process's start and end. */
 #include "kernel/libc/streams.h"
 #include "kernel/libc/terminal.h"
+#include "kernel/libc/variables.h"
 
 #include <math.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 struct exit_handler {
@@ -29,51 +28,25 @@ static void offer_to_debugger(const struct rank *rank)
 {
     g_snprintf(t3e_debug_command, sizeof t3e_debug_command, "add-symbol-file \"%s\" -o %p",
                rank->image.program->path, (void *)rank->image.base);
-    t3e_debug_main = (void *)rank->image.abi->main;
+    t3e_debug_main = (void *)rank->image.abi.main;
     t3e_debug_start();
-}
-
-/* Both lists and their text in one block, as a process finds them at its start. */
-static char **copy_lists(char *const *first, char *const *second)
-{
-    char *const *lists[] = {first, second};
-    size_t pointers = 2, bytes = 0;
-    for (int i = 0; i < 2; i++) {
-        for (char *const *word = lists[i]; *word; word++, pointers++)
-            bytes += strlen(*word) + 1;
-    }
-    char **block = g_malloc(pointers * sizeof *block + bytes), **next = block;
-    char *text = (char *)(block + pointers);
-    for (int i = 0; i < 2; i++) {
-        for (char *const *word = lists[i]; *word; word++)
-            text = stpcpy(*next++ = text, *word) + 1;
-        *next++ = NULL;
-    }
-    return block;
 }
 
 void process_main(struct task *task)
 {
     struct rank *rank = OWNER(task, struct rank, task);
-    const struct program_abi *abi = rank->image.abi;
-    char **given = program_app_of(rank)->arguments, **arguments = copy_lists(given, environ);
-    int count = (int)g_strv_length(given);
-    rank->process = g_memdup2(&(struct process){.rank = rank, .arguments = arguments}, sizeof *rank->process);
-    *abi->environment = arguments + count + 1;
-    *abi->invocation_name = arguments[0];
-    *abi->invocation_short_name = basename(arguments[0]);
-    streams_open(rank->process);
+    const struct program_app *own = program_app_of(rank);
+    struct image *image = &rank->image;
+    rank->process = g_memdup2(&(struct process){.rank = rank}, sizeof *rank->process);
+    task->gate.error_number = &variables_of(rank)->error_number;
+    char *input_buffer, **arguments = variables_init(rank, own->arguments, own->environment, &input_buffer);
+    int count = (int)g_strv_length(arguments);
+    streams_open(rank->process, input_buffer);
     if (rank->number == t3e_debugged_rank)
         offer_to_debugger(rank);
-
-    /* A program built with -ffast-math changes the arithmetic in a constructor. */
-    femode_t before = {0}, after = {0};
-    fegetmode(&before);
-    image_construct(&rank->image, count, arguments, *abi->environment);
-    fegetmode(&after);
-    task->fiber.own_arithmetic |= memcmp(&before, &after, sizeof before) != 0; /* NOLINT: zeroed above */
-    errno = 0;
-    t3e_libc_exit(abi->main(count, arguments, *abi->environment));
+    image_start(image, program_module(image->program, 0), count, arguments);
+    *task->gate.error_number = 0;
+    t3e_libc_exit((int)UPCALL(image->abi.main, WORD(count), WORD(arguments), WORD(*image->abi.environment)));
 }
 
 void process_destroy(struct rank *rank)
@@ -83,17 +56,18 @@ void process_destroy(struct rank *rank)
         return;
     clock_cancel(rank->task.pe->clock, &process->wake_up);
     clock_cancel(rank->task.pe->clock, &process->alarm);
-    streams_destroy(process);
-    memory_streams_destroy(process);
+    hdestroy_r(&process->table);
+    g_clear_pointer(&process->streams, g_ptr_array_unref);
+    g_clear_pointer(&process->specifics, g_ptr_array_unref);
     terminal_leave(process);
+    g_clear_pointer(&process->mappings, g_array_unref);
     g_clear_pointer(&process->descriptors, g_array_unref);
     g_clear_pointer(&process->folders, g_ptr_array_unref);
+    g_clear_pointer(&process->thread_exit_handlers, g_array_unref);
     g_clear_pointer(&process->exit_handlers, g_array_unref);
     g_clear_pointer(&process->quick_exit_handlers, g_array_unref);
     g_free(process->signals);
-    g_free(process->hidden);
     g_free(process->option_scan);
-    g_free(process->arguments);
 }
 
 void process_flush(struct rank *rank)
@@ -119,9 +93,9 @@ static void run_handlers(GArray *handlers, int status)
         struct exit_handler last = g_array_index(handlers, struct exit_handler, handlers->len - 1);
         g_array_set_size(handlers, handlers->len - 1);
         if (last.with_status)
-            last.with_status(status, last.argument);
+            UPCALL(last.with_status, WORD(status), WORD(last.argument));
         else
-            last.plain(last.argument);
+            UPCALL(last.plain, WORD(last.argument));
     }
 }
 
@@ -129,6 +103,13 @@ static void run_handlers(GArray *handlers, int status)
 LIBC(int, cxa_atexit, (void (*handler)(void *), void *argument))
 {
     return add_handler(&current_process()->exit_handlers, (struct exit_handler){handler, NULL, argument});
+}
+
+/* The destructor of a thread-local object. */
+LIBC(int, cxa_thread_atexit_impl, (void (*handler)(void *), void *argument))
+{
+    return add_handler(&current_process()->thread_exit_handlers,
+                       (struct exit_handler){handler, NULL, argument});
 }
 
 LIBC(int, cxa_at_quick_exit, (void (*handler)(void *)))
@@ -145,7 +126,6 @@ LIBC(void, cxa_finalize, (void))
 {
 }
 
-EXPORT G_NORETURN void t3e_libc__exit(int status);
 LIBC(void, _exit, (int status))
 {
     struct process *process = current_process();
@@ -163,10 +143,11 @@ LIBC(void, _Exit, (int status))
 LIBC(void, exit, (int status))
 {
     struct process *process = current_process();
+    run_handlers(process->thread_exit_handlers, status);
     run_handlers(process->exit_handlers, status);
     if (!process->destructed) {
         process->destructed = true;
-        image_destruct(&process->rank->image);
+        image_finish(&process->rank->image);
     }
     streams_flush(process);
     t3e_libc__exit(status);
@@ -178,61 +159,10 @@ LIBC(void, quick_exit, (int status))
     t3e_libc__exit(status);
 }
 
-pid_t process_id(const struct rank *rank)
-{
-    enum { RANKS = 100000, APPLICATIONS = 20000 };
-    return ((program_app_of(rank)->app.apid - 1) % APPLICATIONS + 1) * RANKS + rank->number;
-}
-
-LIBC(pid_t, getpid, (void))
-{
-    return process_id(current_rank());
-}
-
-LIBC_ALIAS(gettid, getpid);
-
-LIBC(pid_t, getppid, (void))
-{
-    return 1;
-}
-
-LIBC(int, gethostname, (char *name, size_t bytes))
-{
-    bool fits = (size_t)snprintf(name, bytes, "pe%d", current_task->pe->number) < bytes;
-    return (int)posix_result(fits ? 0 : -ENAMETOOLONG);
-}
-
-LIBC(int, uname, (struct utsname * names))
-{
-    *names =
-        (struct utsname){.sysname = "t3e", .release = T3E_VERSION, .version = "emulated", .machine = "T3E"};
-    return t3e_libc_gethostname(names->nodename, sizeof names->nodename);
-}
-
-LIBC(long, sysconf, (int name))
-{
-    switch (name) {
-    case _SC_NPROCESSORS_CONF:
-    case _SC_NPROCESSORS_ONLN:
-        return 1;
-    case _SC_PHYS_PAGES:
-        return current_task->pe->memory_bytes / getpagesize();
-    case _SC_AVPHYS_PAGES:
-        return MAX(0, pe_memory_free(current_task->pe)) / getpagesize();
-    default:
-        return sysconf(name);
-    }
-}
-
-/* The limits are the emulator's own, which a program may not lower. */
-LIBC(int, setrlimit, (void))
-{
-    return (int)posix_result(-EPERM);
-}
-
 EXPORT void t3e_compute(double seconds);
 void t3e_compute(double seconds)
 {
+    gate_use_default_arithmetic(current_task->gate.call);
     if (seconds > 0)
         task_compute(current_task, llround(MIN(seconds * SECOND, (double)TIME_LIMIT)));
 }

@@ -1,14 +1,17 @@
-/* A rank as a process. The loader binds a program's call NAME to t3e_libc_NAME where the emulator has one, so
+/* A rank as a process. The gate binds a program's call NAME to t3e_libc_NAME where the emulator has one, so
  * this folder replaces whatever in the host's C library keeps state, tells the time or reaches the kernel.
+ * pure.c lists what needs no replacing, and refusals.c what has none.
  *
  * Any of these functions may yield and never resume. So what it allocates is either in the rank's heap or
  * reachable from its process. */
 #pragma once
 
-#include "kernel/program_app.h"
+#include "kernel/proc/program_app.h"
 
 #include <errno.h>
+#include <search.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 
 /* Declares and opens the definition of a rank's own version of a C library function. */
@@ -20,16 +23,17 @@
 #define LIBC_ALIAS(name, original)                                                                           \
     EXPORT __typeof__(t3e_libc_##original) t3e_libc_##name __attribute__((alias("t3e_libc_" #original)))
 
-/* The body of a variadic function, which hands `arguments` to its twin that takes a va_list. */
-#define FORWARD_ARGUMENTS(last, call)                                                                        \
-    va_list arguments;                                                                                       \
-    va_start(arguments, last);                                                                               \
-    int result = call;                                                                                       \
-    va_end(arguments);                                                                                       \
-    return result
-
-/* RANK_CALL for a system call. */
-#define SYSTEM_CALL(name) rank_enter_as(name, __builtin_return_address(0), true)
+/* Defines a function whose parameters end with `format` and "...". It returns `call`, in which `arguments` is
+ * the va_list. */
+#define LIBC_VARIADIC(name, call, ...)                                                                       \
+    LIBC(int, name, (__VA_ARGS__, ...))                                                                      \
+    {                                                                                                        \
+        va_list arguments;                                                                                   \
+        va_start(arguments, format);                                                                         \
+        int result = call;                                                                                   \
+        va_end(arguments);                                                                                   \
+        return result;                                                                                       \
+    }
 
 /* Defines a system call from an expression that gives its result or -errno, in which `rank` is the caller. */
 #define LIBC_SYSTEM(type, name, parameters, result)                                                          \
@@ -47,24 +51,32 @@ enum { STANDARD_STREAMS = 3 };
 /* Parts that are pointers are made at their first use. */
 struct process {
     struct rank *rank;
-    char **arguments;       /* one block, with the first environment and all their text */
     char **own_environment; /* in the rank's heap, once the program has changed its environment */
     int exit_status;
     bool destructed;
-    GArray *exit_handlers, *quick_exit_handlers;
+    GArray *exit_handlers, *thread_exit_handlers, *quick_exit_handlers;
 
     GString *unfinished[STANDARD_STREAMS]; /* lines of output, by stream */
     GQueue lines;                          /* written, at a time that the clock has yet to reach */
-    GArray *descriptors;
-    GQueue streams, memory_streams;
-    GPtrArray *folders;
+    GArray *descriptors, *mappings;
+    GPtrArray *streams, *folders;
     unsigned temporaries;
 
     struct event wake_up, alarm;
     time_ns alarm_ns; /* when it rings, if it is scheduled */
     struct signals *signals;
-    struct hidden_state *hidden;
     struct option_scan *option_scan;
+    struct argp_tree *argp;
+    GPtrArray *specifics; /* by pthread_key_t */
+    locale_t locale, used_locale;
+    struct hsearch_data table;
+    void *tree_function;
+
+    /* These are in the rank's heap, since the program is given pointers into them. */
+    struct hidden_state *hidden;
+    struct account *user, *group;
+    char *loader_error;
+    bool has_loader_error;
 };
 
 static inline struct process *current_process(void)
@@ -86,6 +98,12 @@ static inline struct timeval as_timeval(time_ns span)
     return (struct timeval){span / SECOND, span % SECOND / MICROSECOND};
 }
 
+/* Zeroed memory for what the C library lends the program. See rank_lend. */
+static inline void *library_alloc(size_t bytes)
+{
+    return rank_lend(current_rank(), bytes);
+}
+
 /* The body of a rank's task. */
 void process_main(struct task *task);
 
@@ -98,11 +116,21 @@ pid_t process_id(const struct rank *rank);
 /* What the files of this folder call in one another, on the rank's fiber. */
 
 EXPORT G_NORETURN void t3e_libc_exit(int status);
+EXPORT G_NORETURN void t3e_libc__exit(int status);
+EXPORT int t3e_libc_clock_nanosleep(clockid_t clock, int flags, const struct timespec *span,
+                                    struct timespec *left);
+EXPORT int t3e_libc_dprintf(int descriptor, const char *format, ...);
+EXPORT char *t3e_libc_mktemp(char *pattern);
+EXPORT char *t3e_libc_realpath(const char *path, char *resolved);
+EXPORT void *t3e_libc_calloc(size_t count, size_t bytes);
 EXPORT void *t3e_libc_malloc(size_t bytes);
 EXPORT void *t3e_libc_realloc(void *pointer, size_t bytes);
 EXPORT void t3e_libc_free(void *pointer);
 EXPORT char *t3e_libc_strdup(const char *text);
 EXPORT char *t3e_libc_getenv(const char *name);
+
+/* Says, once in an application, that the call is refused and why. Sets errno to ENOSYS. */
+void refuse(const char *call, const char *reason);
 
 /* For a call that the PE answers itself, such as a reading of the clock. Polling it moves time on. */
 void charge_local_call(struct rank *rank);

@@ -5,8 +5,8 @@
 #include <string.h>
 
 struct sort {
-    size_t bytes; /* of an element */
-    int (*compare)(const void *a, const void *b, void *argument);
+    size_t bytes;  /* of an element */
+    void *compare; /* the program's */
     void *argument;
     char *spare; /* for half the elements */
 };
@@ -21,36 +21,29 @@ static void merge_sort(const struct sort *sort, char *first, size_t count)
     merge_sort(sort, right, count - half);
     char *left = memcpy(sort->spare, first, half * bytes), *left_end = left + half * bytes;
     for (; left < left_end && right < end; first += bytes) {
-        char **next = sort->compare(left, right, sort->argument) <= 0 ? &left : &right;
+        char **next =
+            (int)UPCALL(sort->compare, WORD(left), WORD(right), WORD(sort->argument)) <= 0 ? &left : &right;
         memcpy(first, *next, bytes);
         *next += bytes;
     }
     memcpy(first, left, (size_t)(left_end - left));
 }
 
-LIBC(void, qsort_r,
-     (void *first, size_t count, size_t bytes, int (*compare)(const void *, const void *, void *),
-      void *argument))
+LIBC(void, qsort_r, (void *first, size_t count, size_t bytes, void *compare, void *argument))
 {
     if (count < 2)
         return;
     /* A real qsort cannot fail, so this is not held against the PE's memory. */
     struct heap *heap = &current_rank()->heap;
     struct sort sort = {bytes, compare, argument, heap_alloc(heap, count / 2 * bytes, HEAP_ALIGNMENT)};
-    if (!sort.spare) {
-        qsort_r(first, count, bytes, compare, argument);
-        return;
-    }
+    if (!sort.spare)
+        crash_now(SIGSEGV, "qsort was given more elements than the PE's memory could hold");
     merge_sort(&sort, first, count);
-    heap_free(heap, sort.spare);
+    if (heap_size(heap, sort.spare))
+        heap_free(heap, sort.spare);
 }
 
-static int compare_plainly(const void *a, const void *b, void *compare)
+LIBC(void, qsort, (void *first, size_t count, size_t bytes, void *compare))
 {
-    return ((int (*)(const void *, const void *))compare)(a, b);
-}
-
-LIBC(void, qsort, (void *first, size_t count, size_t bytes, int (*compare)(const void *, const void *)))
-{
-    t3e_libc_qsort_r(first, count, bytes, compare_plainly, (void *)compare);
+    t3e_libc_qsort_r(first, count, bytes, compare, NULL);
 }

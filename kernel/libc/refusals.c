@@ -1,75 +1,108 @@
-/* Calls that would copy, replace, share or block the emulator itself, or take a rank's descriptor for one of
- * the host's. Each fails, and the first of its kind in an application says why. */
+/* The functions that a rank may not call, since they would copy, replace, share or block the emulator itself,
+ * or show the host. Those listed fail as their manuals allow, and the first call of each in an application
+ * says why. Any other ends its rank, since what it would have to return is not known. */
 #include "kernel/libc/process.h"
+#include "pe/loader/symbols.h"
 
-#include <string.h>
-#include <threads.h>
-
-enum refusal { REFUSE_PROCESS, REFUSE_THREAD, REFUSE_CHANNEL, REFUSE_DESCRIPTOR, REFUSE_WAIT };
-
-static void refuse(const char *call, enum refusal kind)
+void refuse(const char *call, const char *reason)
 {
-    static const char *const reasons[] = {
-        [REFUSE_PROCESS] = "a PE runs one task of an application",
-        [REFUSE_THREAD] = "a rank has one thread",
-        [REFUSE_CHANNEL] = "ranks talk by MPI or SHMEM",
-        [REFUSE_DESCRIPTOR] = "the file server has no such call",
-        [REFUSE_WAIT] = "wait for a signal with pause or sleep",
-    };
     struct rank *rank = SYSTEM_CALL(call);
-    struct program_app *own = program_app_of(rank);
     charge_local_call(rank);
     task_sync(&rank->task);
-    if (!(own->refusals_told & 1U << kind)) {
-        g_autofree char *line =
-            g_strdup_printf("t3e: apid %d (%s), rank %d: %s is refused: %s\n", own->app.apid, own->app.name,
-                            rank->number, call, reasons[kind]);
-        own->terminal->write(own->terminal, 2, line, strlen(line));
-    }
-    own->refusals_told |= 1U << kind;
+    rank_warn(rank, call, "%s is refused: %s", call, reason);
     errno = ENOSYS;
 }
+
+static intptr_t with_minus_one(void)
+{
+    const struct gate_entry *entry = current_task->gate.call->entry;
+    refuse(entry->name, entry->list->reason);
+    return -1;
+}
+
+static void *with_null(void)
+{
+    with_minus_one();
+    return NULL;
+}
+
+static int with_error_number(void)
+{
+    with_minus_one();
+    return ENOSYS;
+}
+
+G_NORETURN static void with_the_end(void)
+{
+    const struct gate_entry *entry = current_task->gate.call->entry;
+    rank_fail(SYSTEM_CALL(entry->name), 128 + SIGSYS, "it is refused: %s", entry->list->reason);
+}
+
+static const char one_task[] = "a PE runs one task of an application";
+static const char one_thread[] = "a rank has one thread";
+static const char no_channel[] = "ranks talk by MPI or SHMEM";
+static const char no_service[] = "the file server has no such call";
+static const char no_wait[] = "wait for a signal with pause or sleep";
+static const char no_host[] = "it would reach the host, which a rank cannot";
 
 LIBC(int, system, (const char *command))
 {
     if (!command)
         return 0; /* there is no shell */
-    refuse("system", REFUSE_PROCESS);
+    refuse("system", one_task);
     return -1;
 }
 
-/* The end of a process's only thread. */
-LIBC(void, pthread_exit, (void))
+LIBC(int, thrd_create, (void))
 {
-    t3e_libc_exit(0);
+    enum { THREAD_ERROR = 2 };
+    refuse("thrd_create", one_thread);
+    return THREAD_ERROR;
 }
 
-LIBC_ALIAS(thrd_exit, pthread_exit);
-
-#define REFUSED(type, name, kind, result)                                                                    \
-    LIBC(type, name, (void))                                                                                 \
-    {                                                                                                        \
-        refuse(#name, kind);                                                                                 \
-        return result;                                                                                       \
-    }
-#define NO_PROCESS(name) REFUSED(int, name, REFUSE_PROCESS, -1)
-#define NO_CHANNEL(name) REFUSED(int, name, REFUSE_CHANNEL, -1)
-#define NO_SERVICE(name) REFUSED(int, name, REFUSE_DESCRIPTOR, -1)
-
 /* clang-format off */
-NO_PROCESS(fork) NO_PROCESS(vfork) NO_PROCESS(_Fork) NO_PROCESS(clone) NO_PROCESS(daemon)
-NO_PROCESS(execl) NO_PROCESS(execle) NO_PROCESS(execlp) NO_PROCESS(execv) NO_PROCESS(execve)
-NO_PROCESS(execvp) NO_PROCESS(execvpe) NO_PROCESS(fexecve)
-REFUSED(int, posix_spawn, REFUSE_PROCESS, ENOSYS)
-REFUSED(int, posix_spawnp, REFUSE_PROCESS, ENOSYS)
-REFUSED(FILE *, popen, REFUSE_PROCESS, NULL)
-REFUSED(int, pthread_create, REFUSE_THREAD, ENOSYS)
-REFUSED(int, thrd_create, REFUSE_THREAD, thrd_error)
-NO_CHANNEL(pipe) NO_CHANNEL(pipe2) NO_CHANNEL(socket) NO_CHANNEL(socketpair) NO_CHANNEL(shm_open) NO_CHANNEL(shmget)
-NO_SERVICE(fchmod) NO_SERVICE(fchown) NO_SERVICE(fchdir) NO_SERVICE(futimens) NO_SERVICE(futimes)
-NO_SERVICE(fstatfs) NO_SERVICE(fstatvfs) NO_SERVICE(fallocate) NO_SERVICE(close_range) NO_SERVICE(closefrom)
-REFUSED(ssize_t, preadv, REFUSE_DESCRIPTOR, -1) REFUSED(ssize_t, pwritev, REFUSE_DESCRIPTOR, -1)
-REFUSED(ssize_t, sendfile, REFUSE_DESCRIPTOR, -1) REFUSED(ssize_t, copy_file_range, REFUSE_DESCRIPTOR, -1)
-REFUSED(int, sigsuspend, REFUSE_WAIT, -1) REFUSED(int, sigwait, REFUSE_WAIT, ENOSYS)
-REFUSED(int, sigwaitinfo, REFUSE_WAIT, -1) REFUSED(int, sigtimedwait, REFUSE_WAIT, -1)
-REFUSED(void *, fdopendir, REFUSE_DESCRIPTOR, NULL)
+SYMBOL_LIST(processes, GATE_REFUSED,
+    "fork vfork _Fork clone daemon forkpty execl execle execlp execv execve execveat execvp execvpe fexecve pclose "
+    "ptrace setsid setpgid setpgrp", with_minus_one, one_task);
+SYMBOL_LIST(spawns, GATE_REFUSED,
+    "posix_spawn posix_spawnp posix_spawn_file_actions_init posix_spawn_file_actions_destroy "
+    "posix_spawn_file_actions_addclose posix_spawn_file_actions_adddup2 posix_spawn_file_actions_addopen "
+    "posix_spawnattr_init posix_spawnattr_destroy posix_spawnattr_setflags wordexp", with_error_number, one_task);
+SYMBOL_LIST(commands, GATE_REFUSED, "popen", with_null, one_task);
+
+SYMBOL_LIST(threads, GATE_REFUSED,
+    "pthread_create pthread_join pthread_detach pthread_cancel pthread_getattr_np pthread_getschedparam "
+    "pthread_setschedparam pthread_attr_setaffinity_np", with_error_number, one_thread);
+SYMBOL_LIST(background, GATE_REFUSED,
+    "aio_read aio_write aio_error aio_return aio_suspend aio_fsync aio_cancel lio_listio", with_minus_one, one_thread);
+
+SYMBOL_LIST(channels, GATE_REFUSED,
+    "pipe pipe2 socket socketpair accept accept4 bind connect listen shutdown send sendto sendmsg recv recvfrom "
+    "recvmsg getsockname getpeername getsockopt setsockopt getaddrinfo getnameinfo getifaddrs shm_open shm_unlink "
+    "shmget shmat shmctl shmdt semget semctl semop msgget msgctl msgsnd msgrcv mq_open mq_unlink sem_unlink "
+    "sem_close ftok eventfd epoll_create epoll_create1 epoll_ctl epoll_wait memfd_create mkfifo mkfifoat openpty "
+    "process_vm_readv process_vm_writev", with_minus_one, no_channel);
+SYMBOL_LIST(addresses, GATE_REFUSED,
+    "gethostbyname gethostbyname2 gethostbyaddr getservbyname getprotobyname sem_open", with_null, no_channel);
+
+SYMBOL_LIST(files, GATE_REFUSED,
+    "fchmod fchown fchownat fchdir futimens futimes futimesat lutimes lchmod fstatfs fstatvfs fallocate close_range "
+    "closefrom preadv pwritev preadv2 pwritev2 sendfile copy_file_range splice sync_file_range readahead syncfs "
+    "mknod mknodat renameat2 getdents getxattr lgetxattr fgetxattr setxattr lsetxattr fsetxattr listxattr "
+    "llistxattr flistxattr removexattr inotify_init inotify_init1 scandirat", with_minus_one, no_service);
+SYMBOL_LIST(folders, GATE_REFUSED, "fdopendir fts_open setmntent open_wmemstream", with_null, no_service);
+
+SYMBOL_LIST(waits, GATE_REFUSED,
+    "sigsuspend sigpause sigwaitinfo sigtimedwait signalfd ppoll pselect timer_create timer_settime timer_delete "
+    "timerfd_create", with_minus_one, no_wait);
+SYMBOL_LIST(waits_with_number, GATE_REFUSED, "sigwait", with_error_number, no_wait);
+
+SYMBOL_LIST(host, GATE_REFUSED,
+    "brk prctl personality chroot mount umount unshare setuid seteuid setgid setegid setreuid setregid setgroups "
+    "sethostname settimeofday clock_settime adjtime sched_setscheduler sched_setparam prlimit mincore getloadavg "
+    "getdomainname openlog syslog vsyslog closelog setlogmask mtrace muntrace malloc_stats malloc_info dlinfo",
+    with_minus_one, no_host);
+SYMBOL_LIST(host_tables, GATE_REFUSED,
+    "getpwent setpwent endpwent getgrent setgrent endgrent getutent getpass dlmopen", with_null, no_host);
+
+SYMBOL_LIST(the_rest, GATE_REFUSED, NULL, with_the_end, "t3e has no version of it, and the host's is not safe to call");

@@ -41,10 +41,8 @@ static void handle(struct signals *signals, int number)
     signals->handled++;
     if (action.sa_flags & SA_RESETHAND)
         signals->actions[number].sa_handler = SIG_DFL;
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(number, &(siginfo_t){.si_signo = number}, NULL);
-    else
-        action.sa_handler(number);
+    siginfo_t facts = {.si_signo = number};
+    rank_upcall(current_rank(), (const void *)action.sa_handler, (uintptr_t[6]){WORD(number), WORD(&facts)});
 }
 
 static void handle_pending(struct task *task)
@@ -73,6 +71,27 @@ LIBC(int, kill, (pid_t process, int number))
 {
     return !process || process == process_id(current_rank()) ? t3e_libc_raise(number)
                                                              : (int)posix_result(-EPERM);
+}
+
+LIBC_ALIAS(killpg, kill);
+LIBC_ALIAS(sigqueue, kill);
+LIBC_ALIAS(gsignal, raise);
+
+LIBC(int, pthread_kill, (G_GNUC_UNUSED pthread_t thread, int number))
+{
+    return t3e_libc_raise(number) < 0 ? errno : 0;
+}
+
+LIBC(int, sigpending, (sigset_t * set))
+{
+    *set = signals_of(current_process())->pending;
+    return 0;
+}
+
+/* No system call is restarted. */
+LIBC(int, siginterrupt, (void))
+{
+    return 0;
 }
 
 LIBC(void, abort, (void))
@@ -107,6 +126,9 @@ LIBC(sighandler_t, signal, (int number, sighandler_t handler))
 {
     return set_handler(number, handler, 0);
 }
+
+LIBC_ALIAS(bsd_signal, signal);
+LIBC_ALIAS(sigset, signal);
 
 /* What signal is in a program that asks for strict C. */
 LIBC(sighandler_t, sysv_signal, (int number, sighandler_t handler))
@@ -192,5 +214,15 @@ LIBC(int, setitimer, (int which, const struct itimerval *timer, struct itimerval
     time_ns left_ns = set_alarm(rank, from_timeval(timer->it_value), from_timeval(timer->it_interval));
     if (old)
         *old = (struct itimerval){as_timeval(interval_ns), as_timeval(left_ns)};
+    return 0;
+}
+
+LIBC(int, getitimer, (int which, struct itimerval *timer))
+{
+    struct process *process = current_process();
+    bool is_set = which == ITIMER_REAL && event_scheduled(&process->alarm);
+    *timer = (struct itimerval){
+        as_timeval(is_set ? process->signals->interval_ns : 0),
+        as_timeval(is_set ? MAX(MICROSECOND, process->alarm_ns - task_now(current_task)) : 0)};
     return 0;
 }

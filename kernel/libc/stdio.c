@@ -1,27 +1,19 @@
 /* The stdio calls that name no stream, or that allocate, and the messages of perror, assert, err and error.
  */
 #include "kernel/libc/descriptors.h"
+#include "kernel/libc/variables.h"
 
 #include <string.h>
 #include <wchar.h>
 
-#define OWN(variable) (*current_rank()->image.abi->variable)
+#define OWN(variable) (*current_rank()->image.abi.variable)
 
 LIBC(int, vprintf, (const char *format, va_list arguments))
 {
     return vfprintf(OWN(output), format, arguments);
 }
 
-LIBC(int, printf, (const char *format, ...))
-{
-    FORWARD_ARGUMENTS(format, vfprintf(OWN(output), format, arguments));
-}
-
-/* For libraries that were built with _FORTIFY_SOURCE. */
-LIBC(int, printf_chk, (G_GNUC_UNUSED int level, const char *format, ...))
-{
-    FORWARD_ARGUMENTS(format, vfprintf(OWN(output), format, arguments));
-}
+LIBC_VARIADIC(printf, vfprintf(OWN(output), format, arguments), const char *format)
 
 LIBC(int, puts, (const char *text))
 {
@@ -36,16 +28,6 @@ LIBC(int, putchar, (int character))
 LIBC(int, getchar, (void))
 {
     return fgetc(OWN(input));
-}
-
-LIBC(int, vscanf, (const char *format, va_list arguments))
-{
-    return vfscanf(OWN(input), format, arguments);
-}
-
-LIBC(int, scanf, (const char *format, ...))
-{
-    FORWARD_ARGUMENTS(format, vfscanf(OWN(input), format, arguments));
 }
 
 LIBC(char *, gets, (char *line))
@@ -93,10 +75,7 @@ LIBC(int, vasprintf, (char **text, const char *format, va_list arguments))
     return vsnprintf(*text, (size_t)length + 1, format, arguments);
 }
 
-LIBC(int, asprintf, (char **text, const char *format, ...))
-{
-    FORWARD_ARGUMENTS(format, t3e_libc_vasprintf(text, format, arguments));
-}
+LIBC_VARIADIC(asprintf, t3e_libc_vasprintf(text, format, arguments), char **text, const char *format)
 
 LIBC(int, vdprintf, (int descriptor, const char *format, va_list arguments))
 {
@@ -109,10 +88,7 @@ LIBC(int, vdprintf, (int descriptor, const char *format, va_list arguments))
     return (int)posix_result(result);
 }
 
-LIBC(int, dprintf, (int descriptor, const char *format, ...))
-{
-    FORWARD_ARGUMENTS(format, t3e_libc_vdprintf(descriptor, format, arguments));
-}
+LIBC_VARIADIC(dprintf, t3e_libc_vdprintf(descriptor, format, arguments), int descriptor, const char *format)
 
 /* A rank's streams hold bytes, so wide text is converted on its way. */
 LIBC(int, vfwprintf, (FILE * file, const wchar_t *format, va_list arguments))
@@ -122,20 +98,45 @@ LIBC(int, vfwprintf, (FILE * file, const wchar_t *format, va_list arguments))
     return length < 0 || fprintf(file, "%ls", text) < 0 ? -1 : length;
 }
 
-LIBC(int, fwprintf, (FILE * file, const wchar_t *format, ...))
+LIBC_VARIADIC(fwprintf, t3e_libc_vfwprintf(file, format, arguments), FILE *file, const wchar_t *format)
+
+LIBC(int, vwprintf, (const wchar_t *format, va_list arguments))
 {
-    FORWARD_ARGUMENTS(format, t3e_libc_vfwprintf(file, format, arguments));
+    return t3e_libc_vfwprintf(OWN(output), format, arguments);
 }
 
-LIBC(int, wprintf, (const wchar_t *format, ...))
+LIBC_VARIADIC(wprintf, t3e_libc_vfwprintf(OWN(output), format, arguments), const wchar_t *format)
+
+LIBC(wint_t, fputwc, (wchar_t character, FILE *file))
 {
-    FORWARD_ARGUMENTS(format, t3e_libc_vfwprintf(OWN(output), format, arguments));
+    return fprintf(file, "%lc", (wint_t)character) < 0 ? WEOF : (wint_t)character;
 }
+
+LIBC_ALIAS(putwc, fputwc);
 
 LIBC(wint_t, putwchar, (wchar_t character))
 {
-    return fprintf(OWN(output), "%lc", (wint_t)character) < 0 ? WEOF : (wint_t)character;
+    return t3e_libc_fputwc(character, OWN(output));
 }
+
+LIBC(int, fputws, (const wchar_t *text, FILE *file))
+{
+    return fprintf(file, "%ls", text);
+}
+
+LIBC(int, fwide, (G_GNUC_UNUSED FILE * file, int mode))
+{
+    return mode;
+}
+
+/* printf is the emulator's too, so it takes no new conversions. libquadmath asks, and does without. */
+LIBC(int, register_printf_type, (void))
+{
+    return (int)posix_result(-ENOSYS);
+}
+
+LIBC_ALIAS(register_printf_modifier, register_printf_type);
+LIBC_ALIAS(register_printf_specifier, register_printf_type);
 
 LIBC(void, perror, (const char *text))
 {
@@ -150,51 +151,59 @@ LIBC(void, assert_fail, (const char *test, const char *file, unsigned line, cons
     crash_now(SIGABRT, "a failed assertion");
 }
 
-LIBC(void, stack_chk_fail, (void))
+LIBC(void, psignal, (int number, const char *text))
 {
-    crash_now(SIGABRT, "a buffer on the stack was overrun");
+    bool has_text = text && *text;
+    fprintf(OWN(errors), "%s%s%s\n", has_text ? text : "", has_text ? ": " : "", strsignal(number));
 }
 
-/* `cause` is an errno, or -1 for none. */
-static void complain(const char *name, int cause, const char *format, va_list arguments)
+/* `cause` is an errno, or -1 for none. Then it exits, unless `status` is -1. */
+static int complain(const char *name, int status, int cause, const char *format, va_list arguments)
 {
     fprintf(OWN(errors), "%s: ", name);
     if (format)
         vfprintf(OWN(errors), format, arguments);
     fprintf(OWN(errors), "%s%s\n", format && cause >= 0 ? ": " : "", cause >= 0 ? strerror(cause) : "");
-}
-
-#define COMPLAIN(name, cause)                                                                                \
-    va_list arguments;                                                                                       \
-    va_start(arguments, format);                                                                             \
-    complain(OWN(name), cause, format, arguments);                                                           \
-    va_end(arguments)
-
-LIBC(void, warn, (const char *format, ...))
-{
-    COMPLAIN(invocation_short_name, errno);
-}
-
-LIBC(void, warnx, (const char *format, ...))
-{
-    COMPLAIN(invocation_short_name, -1);
-}
-
-LIBC(void, err, (int status, const char *format, ...))
-{
-    COMPLAIN(invocation_short_name, errno);
-    t3e_libc_exit(status);
-}
-
-LIBC(void, errx, (int status, const char *format, ...))
-{
-    COMPLAIN(invocation_short_name, -1);
-    t3e_libc_exit(status);
-}
-
-LIBC(void, error, (int status, int cause, const char *format, ...))
-{
-    COMPLAIN(invocation_name, cause ? cause : -1);
-    if (status)
+    if (status >= 0)
         t3e_libc_exit(status);
+    return 0;
 }
+
+LIBC(int, vwarn, (const char *format, va_list arguments))
+{
+    return complain(OWN(invocation_short_name), -1, errno, format, arguments);
+}
+
+LIBC(int, vwarnx, (const char *format, va_list arguments))
+{
+    return complain(OWN(invocation_short_name), -1, -1, format, arguments);
+}
+
+LIBC(int, verr, (int status, const char *format, va_list arguments))
+{
+    return complain(OWN(invocation_short_name), status & 0xff, errno, format, arguments);
+}
+
+LIBC(int, verrx, (int status, const char *format, va_list arguments))
+{
+    return complain(OWN(invocation_short_name), status & 0xff, -1, format, arguments);
+}
+
+/* Without a file, it is error. */
+static int report_error(int status, int cause, const char *file, unsigned line, const char *format,
+                        va_list arguments)
+{
+    char name[2 * PATH_MAX];
+    snprintf(name, sizeof name, file ? "%s:%s:%u" : "%s", OWN(invocation_name), file, line);
+    variables_of(current_rank())->error_count++;
+    return complain(name, status ? status & 0xff : -1, cause ? cause : -1, format, arguments);
+}
+
+LIBC_VARIADIC(warn, t3e_libc_vwarn(format, arguments), const char *format)
+LIBC_VARIADIC(warnx, t3e_libc_vwarnx(format, arguments), const char *format)
+LIBC_VARIADIC(err, t3e_libc_verr(status, format, arguments), int status, const char *format)
+LIBC_VARIADIC(errx, t3e_libc_verrx(status, format, arguments), int status, const char *format)
+LIBC_VARIADIC(error, report_error(status, cause, NULL, 0, format, arguments), int status, int cause,
+              const char *format)
+LIBC_VARIADIC(error_at_line, report_error(status, cause, file, line, format, arguments), int status,
+              int cause, const char *file, unsigned line, const char *format)

@@ -1,6 +1,6 @@
 /* Library functions that do enough work to be charged for. They are the host's, and hold no counting hooks.
  */
-#include "kernel/libc/process.h"
+#include "kernel/libc/variables.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,14 +10,13 @@ enum { LEAST_CHARGED_BYTES = 64 };
 
 static void charge_bytes(size_t bytes)
 {
-    if (bytes >= LEAST_CHARGED_BYTES && current_task)
+    if (bytes >= LEAST_CHARGED_BYTES)
         task_compute_ps(current_task, (int64_t)MIN(bytes, (size_t)1 << 36) * current_task->byte_ps);
 }
 
 static void charge_maths(void)
 {
-    if (current_task)
-        task_compute_ps(current_task, current_task->maths_ps);
+    task_compute_ps(current_task, current_task->maths_ps);
 }
 
 #define CHARGED(charge, type, name, parameters, arguments)                                                   \
@@ -28,8 +27,16 @@ static void charge_maths(void)
         return result;                                                                                       \
     }
 
+/* One such call can fill the host's memory, so it may be cut short. */
 #define ON_BYTES(type, name, first, second)                                                                  \
-    CHARGED(charge_bytes(bytes), type, name, (first a, second b, size_t bytes), (a, b, bytes))
+    LIBC(type, name, (first a, second b, size_t bytes))                                                      \
+    {                                                                                                        \
+        current_task->is_filling_memory = true;                                                              \
+        type result = name(a, b, bytes);                                                                     \
+        current_task->is_filling_memory = false;                                                             \
+        charge_bytes(bytes);                                                                                 \
+        return result;                                                                                       \
+    }
 
 #define EACH_PRECISION(define, name) define(double, name) define(float, name##f) define(long double, name##l)
 #define OF_ONE(type, name) CHARGED(charge_maths(), type, name, (type x), (x))
@@ -46,6 +53,15 @@ static void charge_maths(void)
         charge_maths();                                                                                      \
     }
 
+/* It leaves the sign in a variable. */
+#define LOG_GAMMA(type, name)                                                                                \
+    LIBC(type, name, (type x))                                                                               \
+    {                                                                                                        \
+        type result = name##_r(x, &variables_of(current_rank())->gamma_sign);                                \
+        charge_maths();                                                                                      \
+        return result;                                                                                       \
+    }
+
 /* clang-format off */
 ON_BYTES(void *, memcpy, void *, const void *)
 ON_BYTES(void *, memmove, void *, const void *)
@@ -56,6 +72,7 @@ ON_BYTES(int, memcmp, const void *, const void *)
 UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
 UNARY(exp) UNARY(exp2) UNARY(exp10) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
-UNARY(cbrt) UNARY(erf) UNARY(erfc) UNARY(tgamma) UNARY(lgamma) UNARY(j0) UNARY(j1) UNARY(y0) UNARY(y1)
+UNARY(cbrt) UNARY(erf) UNARY(erfc) UNARY(tgamma) UNARY(j0) UNARY(j1) UNARY(y0) UNARY(y1)
 BINARY(pow) BINARY(atan2) BINARY(hypot) BINARY(fmod) BINARY(remainder)
 EACH_PRECISION(SINE_AND_COSINE, sincos)
+EACH_PRECISION(LOG_GAMMA, lgamma)

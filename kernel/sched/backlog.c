@@ -1,47 +1,48 @@
-/* Applications of one size share a shelf: a treap in queue order, in which each entry knows the shortest
- * estimate under it. Where priority goes by user, each user has a rack of shelves; otherwise there is one. */
+/* Applications of one size share a queue: a treap in queue order, in which each entry knows the shortest
+ * estimate under it. Where priority goes by user, each user has a set of these; otherwise there is one set.
+ */
 #include "kernel/sched/backlog.h"
 
 #include "kernel/sched/policy.h"
 #include "pe/random.h"
 
-struct key {
+struct queue_key {
     double priority;
     int32_t apid;
 };
 
-struct entry {
-    struct key key; /* its priority is 0 where that goes by user */
+struct queue_entry {
+    struct queue_key key; /* its priority is 0 where that goes by user */
     uint32_t weight;
     time_ns estimate_ns, shortest_ns;
     struct app *app;
-    struct entry *child[2];
+    struct queue_entry *child[2];
 };
 
 /* It repeats what a search needs to pass it by. */
-struct shelf {
+struct size_queue {
     int32_t size;
-    struct key first_key;
+    struct queue_key first_key;
     time_ns first_estimate_ns, shortest_ns;
-    struct entry *root, *first;
+    struct queue_entry *root, *first;
 };
 
-struct rack {
+struct user_queues {
     const char *user;
-    GArray *shelves; /* by size */
+    GArray *queues; /* by size */
 };
 
 GArray *backlog_new(void)
 {
-    return g_array_new(false, false, sizeof(struct rack));
+    return g_array_new(false, false, sizeof(struct user_queues));
 }
 
-static inline bool precedes(struct key a, struct key b)
+static inline bool precedes(struct queue_key a, struct queue_key b)
 {
     return a.priority != b.priority ? a.priority < b.priority : a.apid < b.apid;
 }
 
-static struct entry *refresh(struct entry *entry)
+static struct queue_entry *refresh(struct queue_entry *entry)
 {
     entry->shortest_ns = entry->estimate_ns;
     for (int side = 0; side < 2; side++) {
@@ -51,12 +52,12 @@ static struct entry *refresh(struct entry *entry)
     return entry;
 }
 
-static struct entry *insert(struct entry *root, struct entry *entry)
+static struct queue_entry *insert(struct queue_entry *root, struct queue_entry *entry)
 {
     if (!root)
         return entry;
     int side = precedes(root->key, entry->key);
-    struct entry *child = root->child[side] = insert(root->child[side], entry);
+    struct queue_entry *child = root->child[side] = insert(root->child[side], entry);
     if (child->weight <= root->weight)
         return refresh(root);
     root->child[side] = child->child[!side];
@@ -64,7 +65,7 @@ static struct entry *insert(struct entry *root, struct entry *entry)
     return refresh(child);
 }
 
-static struct entry *join(struct entry *low, struct entry *high)
+static struct queue_entry *join(struct queue_entry *low, struct queue_entry *high)
 {
     if (!low || !high)
         return low ? low : high;
@@ -76,10 +77,10 @@ static struct entry *join(struct entry *low, struct entry *high)
     return refresh(high);
 }
 
-static struct entry *erase(struct entry *root, struct key key)
+static struct queue_entry *erase(struct queue_entry *root, struct queue_key key)
 {
     if (root->key.apid == key.apid) {
-        g_autofree struct entry *gone = root;
+        g_autofree struct queue_entry *gone = root;
         return join(gone->child[0], gone->child[1]);
     }
     int side = precedes(root->key, key);
@@ -87,59 +88,61 @@ static struct entry *erase(struct entry *root, struct key key)
     return refresh(root);
 }
 
-static const struct entry *first_after(const struct entry *root, struct key after, time_ns longest)
+static const struct queue_entry *first_after(const struct queue_entry *root, struct queue_key after,
+                                             time_ns longest)
 {
     for (; root && root->shortest_ns <= longest; root = root->child[1]) {
         if (!precedes(after, root->key))
             continue;
-        const struct entry *earlier = first_after(root->child[0], after, longest);
+        const struct queue_entry *earlier = first_after(root->child[0], after, longest);
         if (earlier || root->estimate_ns <= longest)
             return earlier ? earlier : root;
     }
     return NULL;
 }
 
-static struct rack *find_rack(const struct grm *grm, const struct app *app)
+static struct user_queues *find_user_queues(const struct grm *grm, const struct app *app)
 {
     const char *user = grm->rules.policy->by_user ? app->user : NULL;
     unsigned at = 0;
-    while (at < grm->backlog->len && g_array_index(grm->backlog, struct rack, at).user != user)
+    while (at < grm->backlog->len && g_array_index(grm->backlog, struct user_queues, at).user != user)
         at++;
     if (at == grm->backlog->len)
         g_array_append_vals(grm->backlog,
-                            &(struct rack){user, g_array_new(false, false, sizeof(struct shelf))}, 1);
-    return &g_array_index(grm->backlog, struct rack, at);
+                            &(struct user_queues){user, g_array_new(false, false, sizeof(struct size_queue))},
+                            1);
+    return &g_array_index(grm->backlog, struct user_queues, at);
 }
 
-static struct shelf *find_shelf(GArray *shelves, int32_t size)
+static struct size_queue *find_size_queue(GArray *queues, int32_t size)
 {
-    unsigned low = 0, high = shelves->len;
+    unsigned low = 0, high = queues->len;
     while (low < high) {
         unsigned middle = (low + high) / 2;
-        if (g_array_index(shelves, struct shelf, middle).size < size)
+        if (g_array_index(queues, struct size_queue, middle).size < size)
             low = middle + 1;
         else
             high = middle;
     }
-    if (low == shelves->len || g_array_index(shelves, struct shelf, low).size != size)
-        g_array_insert_vals(shelves, low, &(struct shelf){size}, 1);
-    return &g_array_index(shelves, struct shelf, low);
+    if (low == queues->len || g_array_index(queues, struct size_queue, low).size != size)
+        g_array_insert_vals(queues, low, &(struct size_queue){size}, 1);
+    return &g_array_index(queues, struct size_queue, low);
 }
 
-static void set_root(struct shelf *shelf, struct entry *root)
+static void set_root(struct size_queue *size_queue, struct queue_entry *root)
 {
-    shelf->root = root;
-    shelf->shortest_ns = root->shortest_ns;
+    size_queue->root = root;
+    size_queue->shortest_ns = root->shortest_ns;
     while (root->child[0])
         root = root->child[0];
-    shelf->first = root;
-    shelf->first_key = root->key;
-    shelf->first_estimate_ns = root->estimate_ns;
+    size_queue->first = root;
+    size_queue->first_key = root->key;
+    size_queue->first_estimate_ns = root->estimate_ns;
 }
 
-static struct key key_on_shelf(const struct grm *grm, const struct app *app)
+static struct queue_key key_on_size_queue(const struct grm *grm, const struct app *app)
 {
-    return (struct key){grm->rules.policy->by_user ? 0 : grm_priority(grm, app), app->apid};
+    return (struct queue_key){grm->rules.policy->by_user ? 0 : grm_priority(grm, app), app->apid};
 }
 
 void backlog_add(struct grm *grm, struct app *app)
@@ -147,11 +150,12 @@ void backlog_add(struct grm *grm, struct app *app)
     if (app->in_backlog || app->stranded || app->state != APP_QUEUED || app->on_command_pe)
         return;
     app->in_backlog = true;
-    struct entry *entry = g_new(struct entry, 1);
-    *entry = (struct entry){key_on_shelf(grm, app), (uint32_t)random_next(&(struct random){app->apid}),
-                            app->estimate_ns, app->estimate_ns, app};
-    struct shelf *shelf = find_shelf(find_rack(grm, app)->shelves, app->size);
-    set_root(shelf, insert(shelf->root, entry));
+    struct queue_entry *entry = g_new(struct queue_entry, 1);
+    *entry =
+        (struct queue_entry){key_on_size_queue(grm, app), (uint32_t)random_next(&(struct random){app->apid}),
+                             app->estimate_ns, app->estimate_ns, app};
+    struct size_queue *size_queue = find_size_queue(find_user_queues(grm, app)->queues, app->size);
+    set_root(size_queue, insert(size_queue->root, entry));
 }
 
 void backlog_remove(struct grm *grm, struct app *app)
@@ -159,33 +163,36 @@ void backlog_remove(struct grm *grm, struct app *app)
     if (!app->in_backlog)
         return;
     app->in_backlog = false;
-    struct rack *rack = find_rack(grm, app);
-    struct shelf *shelf = find_shelf(rack->shelves, app->size);
-    struct entry *root = erase(shelf->root, key_on_shelf(grm, app));
+    struct user_queues *user_queues = find_user_queues(grm, app);
+    struct size_queue *size_queue = find_size_queue(user_queues->queues, app->size);
+    struct queue_entry *root = erase(size_queue->root, key_on_size_queue(grm, app));
     if (root) {
-        set_root(shelf, root);
-    } else if (rack->shelves->len > 1) {
-        g_array_remove_index(rack->shelves, shelf - (struct shelf *)rack->shelves->data);
+        set_root(size_queue, root);
+    } else if (user_queues->queues->len > 1) {
+        g_array_remove_index(user_queues->queues,
+                             size_queue - (struct size_queue *)user_queues->queues->data);
     } else {
-        g_array_unref(rack->shelves);
-        g_array_remove_index(grm->backlog, rack - (struct rack *)grm->backlog->data);
+        g_array_unref(user_queues->queues);
+        g_array_remove_index(grm->backlog, user_queues - (struct user_queues *)grm->backlog->data);
     }
 }
 
 /* The first between the two keys. */
-static const struct entry *search_rack(const GArray *shelves, struct key after, struct key before,
-                                       struct backlog_filter filter)
+static const struct queue_entry *search_user_queues(const GArray *queues, struct queue_key after,
+                                                    struct queue_key before, struct backlog_filter filter)
 {
-    const struct entry *first = NULL;
-    const struct shelf *shelf = (const struct shelf *)shelves->data, *end = shelf + shelves->len;
-    for (; shelf < end && shelf->size <= filter.size; shelf++) {
-        time_ns longest = shelf->size <= filter.long_size ? TIME_NEVER : filter.estimate_ns;
-        if (shelf->shortest_ns > longest || !precedes(shelf->first_key, before))
+    const struct queue_entry *first = NULL;
+    const struct size_queue *size_queue = (const struct size_queue *)queues->data,
+                            *end = size_queue + queues->len;
+    for (; size_queue < end && size_queue->size <= filter.size; size_queue++) {
+        time_ns longest = size_queue->size <= filter.long_size ? TIME_NEVER : filter.estimate_ns;
+        if (size_queue->shortest_ns > longest || !precedes(size_queue->first_key, before))
             continue;
-        bool at_once = shelf->first_estimate_ns <= longest && precedes(after, shelf->first_key);
-        const struct entry *entry = at_once ? shelf->first : first_after(shelf->root, after, longest);
+        bool at_once = size_queue->first_estimate_ns <= longest && precedes(after, size_queue->first_key);
+        const struct queue_entry *entry =
+            at_once ? size_queue->first : first_after(size_queue->root, after, longest);
         if (at_once || (entry && precedes(entry->key, before))) {
-            before = at_once ? shelf->first_key : entry->key;
+            before = at_once ? size_queue->first_key : entry->key;
             first = entry;
         }
     }
@@ -194,22 +201,23 @@ static const struct entry *search_rack(const GArray *shelves, struct key after, 
 
 struct app *backlog_next(const struct grm *grm, const struct app *after, struct backlog_filter filter)
 {
-    const struct key from =
-        after ? (struct key){grm_priority(grm, after), after->apid} : (struct key){-INFINITY};
-    struct key least = {INFINITY};
+    const struct queue_key from =
+        after ? (struct queue_key){grm_priority(grm, after), after->apid} : (struct queue_key){-INFINITY};
+    struct queue_key least = {INFINITY};
     struct app *first = NULL;
     for (unsigned i = 0; i < grm->backlog->len; i++) {
-        const GArray *shelves = g_array_index(grm->backlog, struct rack, i).shelves;
-        const struct shelf *smallest = &g_array_index(shelves, struct shelf, 0);
+        const GArray *queues = g_array_index(grm->backlog, struct user_queues, i).queues;
+        const struct size_queue *smallest = &g_array_index(queues, struct size_queue, 0);
         if (smallest->size > filter.size)
             continue;
         double shared = grm->rules.policy->by_user ? grm_priority(grm, smallest->root->app) : 0;
         if (shared > least.priority || (grm->rules.policy->by_user && shared < from.priority))
             continue;
-        const struct entry *entry = search_rack(shelves, (struct key){from.priority - shared, from.apid},
-                                                (struct key){least.priority - shared, least.apid}, filter);
+        const struct queue_entry *entry =
+            search_user_queues(queues, (struct queue_key){from.priority - shared, from.apid},
+                               (struct queue_key){least.priority - shared, least.apid}, filter);
         if (entry) {
-            least = (struct key){entry->key.priority + shared, entry->key.apid};
+            least = (struct queue_key){entry->key.priority + shared, entry->key.apid};
             first = entry->app;
         }
     }

@@ -1,6 +1,15 @@
 /* The calls between the GRM or psched and the process managers. A call that fails counts as answered: either
  * the dead PE has ended the run already, or the application has moved away from it. */
-#include "kernel/sched/grm.h"
+#include "kernel/sched/psched.h"
+#include "kernel/servers/servers.h"
+
+COST(grm_submit, "100us", "at the GRM to take a request for PEs");
+COST(grm_exit, "5us", "at the GRM to note the exit of one task");
+COST(psched_migrate, "100us", "at psched to start a migration");
+COST(pm_launch, "200us", "at a PE's process manager to start a task");
+COST(pm_end, "50us", "at a PE's process manager to end a task that has not exited");
+COST(pm_resume, "50us", "at a PE's process manager to give a gang its turn");
+COST(pm_migrate, "200us", "at a PE's process manager to receive a task");
 
 static bool is_current(const struct app *app, int32_t run)
 {
@@ -35,7 +44,7 @@ static void answered(struct rpc *rpc, G_GNUC_UNUSED enum rpc_status status)
 void app_call_managers(struct app *app, const struct server *from, const struct operation *operation,
                        void (*then)(struct app *app, int32_t tag), int32_t tag)
 {
-    const struct ranges *pes = app->replayed ? RANGES_OF(app->place.runs->first, 1) : &app->place;
+    const struct ranges *pes = app->in_step ? RANGES_OF(app->place.runs->first, 1) : &app->place;
     struct round *round = g_malloc(sizeof *round + pes->total * sizeof *round->calls);
     *round = (struct round){app, app->runs, tag, pes->total, then};
     struct round_call *call = round->calls;
@@ -43,7 +52,8 @@ void app_call_managers(struct app *app, const struct server *from, const struct 
         *call = (struct round_call){{.server = &app->machine->map[pe]->manager,
                                      .operation = operation,
                                      .queue = QUEUE_RPC,
-                                     .done = answered},
+                                     .done = answered,
+                                     .replies = app->size / pes->total},
                                     round};
         rpc_call(from->port, &call++->rpc);
     }
@@ -78,12 +88,13 @@ static void exit_done(struct rpc *rpc, G_GNUC_UNUSED enum rpc_status status)
 
 static void report_exits(struct app *app, struct node *node, int32_t tasks)
 {
-    static const struct operation operation = {"grm exit", 5 * MICROSECOND, serve_exit};
     struct exit_call *call = g_new(struct exit_call, 1);
     *call = (struct exit_call){{.server = app->machine->grm->server,
-                                .operation = &operation,
+                                .operation = &app->machine->grm->operations[GRM_EXIT],
                                 .queue = QUEUE_SERVER,
-                                .done = exit_done},
+                                .done = exit_done,
+                                .count = tasks,
+                                .replies = 1},
                                app,
                                app->runs,
                                tasks};
@@ -103,7 +114,7 @@ void app_tasks_exited(struct app *app)
     }
     app->finishing = true;
     meter_note(app);
-    if (app->replayed) {
+    if (app->in_step) {
         report_exits(app, app->machine->map[app->place.runs->first], app->size);
         return;
     }
@@ -139,7 +150,6 @@ static void submitted(struct rpc *rpc, G_GNUC_UNUSED enum rpc_status status)
 
 void grm_submit(struct grm *grm, struct app *app)
 {
-    static const struct operation submit = {"grm submit", 100 * MICROSECOND, serve_submit};
     g_ptr_array_add(grm->apps, app);
     app->apid = (int32_t)grm->apps->len;
     app->machine = grm->machine;
@@ -150,8 +160,24 @@ void grm_submit(struct grm *grm, struct app *app)
         return;
     }
     struct submission *submission = g_new(struct submission, 1);
-    *submission = (struct submission){
-        .rpc = {.server = grm->server, .operation = &submit, .queue = QUEUE_RPC, .done = submitted},
-        .app = app};
+    *submission = (struct submission){.rpc = {.server = grm->server,
+                                              .operation = &grm->operations[GRM_SUBMIT],
+                                              .queue = QUEUE_RPC,
+                                              .done = submitted},
+                                      .app = app};
     rpc_call(&machine_console(grm->machine)->port, &submission->rpc);
+}
+
+void grm_load_operations(struct grm *grm)
+{
+    static const struct operation operations[GRM_OPERATIONS] = {
+        [GRM_SUBMIT] = {"grm submit", 0, serve_submit, "costs.grm_submit"},
+        [GRM_EXIT] = {"grm exit", 0, serve_exit, "costs.grm_exit"},
+        [PSCHED_MIGRATE] = {"psched migrate", 0, psched_serve_migrate, "costs.psched_migrate"},
+        [PM_LAUNCH] = {"pm launch", 0, serve_at_once, "costs.pm_launch"},
+        [PM_END] = {"pm end", 0, serve_at_once, "costs.pm_end"},
+        [PM_RESUME] = {"pm resume", 0, serve_at_once, "costs.pm_resume"},
+        [PM_MIGRATE] = {"pm migrate", 0, serve_at_once, "costs.pm_migrate"},
+    };
+    operations_load(grm->operations, operations, GRM_OPERATIONS, grm->machine->params);
 }

@@ -3,7 +3,7 @@
  * run has outlasted its estimate, all are made again in the order in which they stood. */
 #include "kernel/sched/plan.h"
 
-struct diary {
+struct bookings {
     const struct plan_kind *kind;
     GPtrArray *plans; /* by lane */
     bool broken;      /* a promise */
@@ -17,35 +17,35 @@ static void drop_booking(struct app *app)
     g_clear_pointer(&app->booking, g_free);
 }
 
-static void change(struct diary *diary, const struct app *app, time_ns from, bool take)
+static void change(struct bookings *bookings, const struct app *app, time_ns from, bool take)
 {
-    diary->kind->change(diary->plans->pdata[app->booking->lane], app, from, take);
+    bookings->kind->change(bookings->plans->pdata[app->booking->lane], app, from, take);
 }
 
 /* Moves its booking, if it has one, to any other lane that is earlier. */
-static bool book(struct diary *diary, struct app *app)
+static bool book(struct bookings *bookings, struct app *app)
 {
     struct booking best = {.start_ns = app->booking ? app->booking->start_ns : TIME_NEVER, .lane = -1};
-    for (int32_t lane = 0; lane < (int32_t)diary->plans->len; lane++) {
+    for (int32_t lane = 0; lane < (int32_t)bookings->plans->len; lane++) {
         if ((!app->booking || lane != app->booking->lane) &&
-            diary->kind->find(diary->plans->pdata[lane], app, best.start_ns, &best))
+            bookings->kind->find(bookings->plans->pdata[lane], app, best.start_ns, &best))
             best.lane = lane;
     }
     if (best.lane < 0)
         return false;
     if (app->booking)
-        change(diary, app, app->booking->start_ns, false);
+        change(bookings, app, app->booking->start_ns, false);
     drop_booking(app);
     app->booking = g_memdup2(&best, sizeof best);
-    change(diary, app, best.start_ns, true);
+    change(bookings, app, best.start_ns, true);
     return true;
 }
 
-static void plan_running(struct grm *grm, struct diary *diary)
+static void plan_running(struct grm *grm, struct bookings *bookings)
 {
     time_ns now = grm->machine->clock->now;
-    g_clear_pointer(&diary->plans, g_ptr_array_unref);
-    diary->plans = g_ptr_array_new_with_free_func(diary->kind->destroy);
+    g_clear_pointer(&bookings->plans, g_ptr_array_unref);
+    bookings->plans = g_ptr_array_new_with_free_func(bookings->kind->destroy);
     const struct due *due = (const struct due *)grm->due->data;
     for (int32_t lane = 0; lane < grm->lane_count; lane++) {
         AUTO_RANGES pes = {0};
@@ -54,7 +54,7 @@ static void plan_running(struct grm *grm, struct diary *diary)
             if (due[i].lane == lane)
                 ranges_add_all(&pes, &due[i].app->place);
         }
-        g_ptr_array_add(diary->plans, diary->kind->create(grm, &pes, now));
+        g_ptr_array_add(bookings->plans, bookings->kind->create(grm, &pes, now));
     }
     for (GList *link = grm->running.head; link; link = link->next)
         drop_booking(link->data);
@@ -62,9 +62,9 @@ static void plan_running(struct grm *grm, struct diary *diary)
         struct app *app = due[i].app;
         app->booking =
             g_memdup2(&(struct booking){now, MAX(app->due_ns, now + 1), app->lane}, sizeof *app->booking);
-        if (diary->kind == &plan_of_places)
+        if (bookings->kind == &plan_of_places)
             ranges_copy(&app->booking->place, &app->place);
-        change(diary, app, now, true);
+        change(bookings, app, now, true);
     }
 }
 
@@ -75,12 +75,12 @@ static int compare_bookings(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static void plan_afresh(struct grm *grm, struct diary *diary)
+static void plan_afresh(struct grm *grm, struct bookings *bookings)
 {
-    diary->kind = grm_counts_suffice(grm) ? &plan_of_counts : &plan_of_places;
-    diary->broken = false;
-    diary->loose = true;
-    plan_running(grm, diary);
+    bookings->kind = grm_counts_suffice(grm) ? &plan_of_counts : &plan_of_places;
+    bookings->broken = false;
+    bookings->loose = true;
+    plan_running(grm, bookings);
     g_autoptr(GPtrArray) order = g_ptr_array_sized_new(grm->waiting.length);
     for (GList *link = grm->waiting.head; link; link = link->next)
         g_ptr_array_add(order, link->data);
@@ -89,96 +89,98 @@ static void plan_afresh(struct grm *grm, struct diary *diary)
         struct app *app = order->pdata[i];
         drop_booking(app);
         if (!app->stranded)
-            book(diary, app);
+            book(bookings, app);
     }
 }
 
-static void sweep(struct grm *grm, struct diary *diary)
+static void sweep(struct grm *grm, struct bookings *bookings)
 {
-    diary->loose = false;
+    bookings->loose = false;
     for (GList *link = grm->waiting.head; link; link = link->next) {
         struct app *app = link->data;
         if (!app->booking)
             continue;
-        diary->loose |= diary->kind->improve(diary->plans->pdata[app->booking->lane], app);
-        diary->loose |= diary->plans->len > 1 && book(diary, app);
+        bookings->loose |= bookings->kind->improve(bookings->plans->pdata[app->booking->lane], app);
+        bookings->loose |= bookings->plans->len > 1 && book(bookings, app);
     }
 }
 
-static void update(struct grm *grm, struct diary *diary)
+static void update(struct grm *grm, struct bookings *bookings)
 {
-    for (unsigned lane = 0; lane < diary->plans->len; lane++)
-        diary->kind->advance(diary->plans->pdata[lane], grm->machine->clock->now);
-    if (grm->freed && diary->loose)
-        sweep(grm, diary);
+    for (unsigned lane = 0; lane < bookings->plans->len; lane++)
+        bookings->kind->advance(bookings->plans->pdata[lane], grm->machine->clock->now);
+    if (grm->freed && bookings->loose)
+        sweep(grm, bookings);
     for (unsigned i = 0; i < grm->arrivals->len; i++) {
         struct app *app = grm->arrivals->pdata[i];
         if (app->state == APP_QUEUED && !app->stranded && !app->booking)
-            book(diary, app);
+            book(bookings, app);
     }
 }
 
-static void start_if_due(struct grm *grm, struct diary *diary, struct app *app)
+static void start_if_due(struct grm *grm, struct bookings *bookings, struct app *app)
 {
     const struct booking *booking = app->booking;
     if (app->state != APP_QUEUED || !booking || booking->start_ns > grm->machine->clock->now)
         return;
-    bool started = diary->kind == &plan_of_counts ? grm_start_in(grm, app, booking->lane)
-                                                  : grm_start_among(grm, app, booking->lane, &booking->place);
+    bool started = bookings->kind == &plan_of_counts
+                       ? grm_start_in(grm, app, booking->lane)
+                       : grm_start_among(grm, app, booking->lane, &booking->place);
     g_assert(started);
 }
 
 /* Bookings of the very PEs cannot foresee migration, so only the head of the queue gains from it. */
-static void migrate_for_head(struct grm *grm, struct diary *diary)
+static void migrate_for_head(struct grm *grm, struct bookings *bookings)
 {
     unsigned waiting = grm->waiting.length;
     fcfs_start(grm);
-    diary->broken |= grm->waiting.length != waiting;
+    bookings->broken |= grm->waiting.length != waiting;
 }
 
 static void pass(struct grm *grm)
 {
-    struct diary *diary = grm->policy_state;
+    struct bookings *bookings = grm->policy_state;
     bool by_count = grm_counts_suffice(grm);
     if (grm->rules.migrate && !grm->rules.scattered && !by_count)
-        migrate_for_head(grm, diary);
+        migrate_for_head(grm, bookings);
     bool overdue = grm->due->len && g_array_index(grm->due, struct due, 0).when <= grm->machine->clock->now;
-    bool afresh = grm->upset || diary->broken || overdue || by_count != (diary->kind == &plan_of_counts);
-    (afresh ? plan_afresh : update)(grm, diary);
+    bool afresh =
+        grm->upset || bookings->broken || overdue || by_count != (bookings->kind == &plan_of_counts);
+    (afresh ? plan_afresh : update)(grm, bookings);
     for (GList *next, *link = afresh || grm->freed ? grm->waiting.head : NULL; link; link = next) {
         next = link->next;
-        start_if_due(grm, diary, link->data);
+        start_if_due(grm, bookings, link->data);
     }
     for (unsigned i = 0; i < grm->arrivals->len; i++)
-        start_if_due(grm, diary, grm->arrivals->pdata[i]);
+        start_if_due(grm, bookings, grm->arrivals->pdata[i]);
 }
 
 static void leaving(struct grm *grm, struct app *app)
 {
-    struct diary *diary = grm->policy_state;
+    struct bookings *bookings = grm->policy_state;
     time_ns now = grm->machine->clock->now;
-    diary->broken |= grm->upset || (app->booking && app->booking->end_ns < now);
-    if (app->booking && !diary->broken && app->booking->end_ns > now) {
-        change(diary, app, MAX(now, app->booking->start_ns), false);
-        diary->loose = true;
+    bookings->broken |= grm->upset || (app->booking && app->booking->end_ns < now);
+    if (app->booking && !bookings->broken && app->booking->end_ns > now) {
+        change(bookings, app, MAX(now, app->booking->start_ns), false);
+        bookings->loose = true;
     }
     drop_booking(app);
 }
 
 static void *create(G_GNUC_UNUSED struct grm *grm)
 {
-    return g_memdup2(&(struct diary){.broken = true}, sizeof(struct diary));
+    return g_memdup2(&(struct bookings){.broken = true}, sizeof(struct bookings));
 }
 
 static void destroy(struct grm *grm)
 {
-    struct diary *diary = grm->policy_state;
+    struct bookings *bookings = grm->policy_state;
     for (GList *link = grm->waiting.head; link; link = link->next)
         drop_booking(link->data);
     for (GList *link = grm->running.head; link; link = link->next)
         drop_booking(link->data);
-    g_clear_pointer(&diary->plans, g_ptr_array_unref);
-    g_free(diary);
+    g_clear_pointer(&bookings->plans, g_ptr_array_unref);
+    g_free(bookings);
 }
 
 POLICY(conservative, "conservative", pass, .create = create, .destroy = destroy, .leaving = leaving);

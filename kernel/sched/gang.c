@@ -10,7 +10,6 @@ static void release(struct app *app, G_GNUC_UNUSED int32_t tag)
 
 static void set_suspended(const struct psched *psched, struct app *app, bool suspended)
 {
-    static const struct operation resume = {"pm resume", 50 * MICROSECOND, serve_at_once};
     if (app->suspended == suspended)
         return;
     app->suspended = suspended;
@@ -20,7 +19,7 @@ static void set_suspended(const struct psched *psched, struct app *app, bool sus
     else if (app->ideal)
         app_release(app);
     else
-        app_call_managers(app, psched->server, &resume, release, 0);
+        app_call_managers(app, psched->server, &psched->grm->operations[PM_RESUME], release, 0);
 }
 
 static unsigned occupied_rows(const struct grm *grm)

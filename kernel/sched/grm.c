@@ -6,10 +6,11 @@
 #include "kernel/sched/policy.h"
 #include "kernel/sched/queue.h"
 #include "kernel/servers/servers.h"
+#include "pe/names.h"
 
 PARAM(place, "servers.grm", PARAM_TEXT, "os:2", "Where the global resource manager runs");
 PARAM(policy, "sched.policy", PARAM_CHOICE, "easy", "The order in which applications start",
-      .choices = "fcfs|easy|conservative|sjf|fairshare");
+      .choices = policy_names);
 PARAM(placement, "sched.placement", PARAM_CHOICE, "contiguous",
       "Whether an application's PEs are consecutive", .choices = "contiguous|any");
 PARAM(migrate, "sched.migrate", PARAM_CHOICE, "off", "Whether psched closes holes by migration",
@@ -20,6 +21,20 @@ PARAM(slice, "sched.slice", PARAM_DURATION, "auto", "A gang's time slice; auto i
       .least = 10 * MICROSECOND);
 
 TABLE_DECLARE(policies, struct policy);
+
+char policy_names[POLICY_NAMES_BYTES];
+
+/* Before main, since a key and an option are declared with the list. */
+__attribute__((constructor)) static void list_policies(void)
+{
+    size_t count = policies_end - policies_begin;
+    g_autofree const char **names = g_new0(const char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        names[i] = policies_begin[i]->name;
+    qsort(names, count, sizeof *names, name_compare);
+    g_autofree char *list = g_strjoinv("|", (char **)names);
+    g_strlcpy(policy_names, list, sizeof policy_names);
+}
 
 const struct policy *policy_find(const char *name, GError **error)
 {
@@ -70,13 +85,6 @@ struct app *grm_find(const struct grm *grm, int64_t apid)
 
 static void lose_pe(struct grm *grm, const struct node *node)
 {
-    for (GList *next, *link = grm->running.head; link; link = next) {
-        struct app *app = link->data;
-        next = link->next;
-        if (ranges_contain(&app->place, node->logical))
-            app_interrupt(app, APP_PE_FAULT, STATUS_PE_FAULT,
-                          g_strdup_printf("%s went down", node_name(grm->machine, node).text));
-    }
     ranges_remove(&grm->up, (struct range){node->logical, 1});
     grm_reconsider(grm);
 }
@@ -84,20 +92,6 @@ static void lose_pe(struct grm *grm, const struct node *node)
 void grm_regain_pe(struct grm *grm, const struct node *node)
 {
     ranges_add(&grm->up, (struct range){node->logical, 1});
-    grm_reconsider(grm);
-}
-
-static void stop_running(struct grm *grm)
-{
-    const struct machine *machine = grm->machine;
-    while (grm->running.length) {
-        struct app *app = grm->running.head->data;
-        if (machine->halted_by)
-            app_interrupt(app, APP_PE_FAULT, STATUS_PE_FAULT,
-                          g_strdup_printf("OS %s went down", node_name(machine, machine->halted_by).text));
-        else
-            app_interrupt(app, APP_KILLED, STATUS_KILLED, g_strdup("the system was rebooted"));
-    }
     grm_reconsider(grm);
 }
 
@@ -126,9 +120,8 @@ static void hear(G_GNUC_UNUSED struct machine *machine, void *state, const struc
         survey_pool(grm);
     if (notice->kind == NOTICE_PE_DOWN)
         lose_pe(grm, notice->node);
-    else if (notice->kind == NOTICE_STOPPING)
-        stop_running(grm);
-    else if (notice->kind == NOTICE_MAPPED || notice->kind == NOTICE_BOOTED)
+    else if (notice->kind == NOTICE_STOPPING || notice->kind == NOTICE_MAPPED ||
+             notice->kind == NOTICE_BOOTED)
         grm_reconsider(grm);
     else if (notice->kind == NOTICE_SHUTDOWN)
         end_waiting(grm);
@@ -160,6 +153,7 @@ static bool create(struct machine *machine, void *state, GError **error)
     grm->labels = grm->server ? labels_new(machine->params, machine->count, error) : NULL;
     if (!grm->labels)
         return false;
+    grm_load_operations(grm);
     grm->apps = g_ptr_array_new_with_free_func(destroy_app);
     grm->arrivals = g_ptr_array_new();
     grm->due = g_array_new(false, false, sizeof(struct due));

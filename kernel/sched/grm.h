@@ -1,7 +1,7 @@
 /* The global resource manager: the queue of applications, and who has which PEs. */
 #pragma once
 
-#include "kernel/app.h"
+#include "kernel/proc/app.h"
 #include "kernel/sched/labels.h"
 #include "kernel/sched/meter.h"
 
@@ -30,7 +30,11 @@ struct due {
     int32_t apid, size, lane;
 };
 
+/* The calls that launch, move and end applications, to the GRM, to psched and to PEs' process managers. */
+enum { GRM_SUBMIT, GRM_EXIT, PSCHED_MIGRATE, PM_LAUNCH, PM_END, PM_RESUME, PM_MIGRATE, GRM_OPERATIONS };
+
 struct grm {
+    struct operation operations[GRM_OPERATIONS];
     struct machine *machine;
     struct server *server;
     struct psched *psched;
@@ -77,6 +81,10 @@ struct app *grm_head(const struct grm *grm);
 /* All that wait, in the policy's order. */
 GPtrArray *grm_queue(const struct grm *grm);
 
+/* "a|b|c", of every POLICY. */
+enum { POLICY_NAMES_BYTES = 256 };
+extern char policy_names[POLICY_NAMES_BYTES];
+
 /* NULL, with a usage error, if there is none of that name. */
 const struct policy *policy_find(const char *name, GError **error);
 
@@ -94,6 +102,9 @@ void grm_regain_pe(struct grm *grm, const struct node *node);
 
 /* Replaces `out` with the application PEs that are up and that no application has. */
 void grm_free_pes(const struct grm *grm, struct ranges *out);
+
+/* Sets `operations`, with the costs in the machine's file. */
+void grm_load_operations(struct grm *grm);
 
 /* For app.c: puts it into the queue, or takes it out of the queue or off its PEs. */
 void grm_accept(struct grm *grm, struct app *app);

@@ -29,7 +29,7 @@ static enum activity activity_of(const struct app *app)
         return ACTIVITY_MIGRATING;
     if (!app->body_started || app->holds || app->finishing)
         return ACTIVITY_NONE;
-    return app->replayed ? ACTIVITY_REPLAYING : ACTIVITY_COMPUTING;
+    return app->body->activity;
 }
 
 void meter_note(struct app *app)

@@ -1,7 +1,7 @@
 /* Where the application pool's time goes. */
 #pragma once
 
-#include "kernel/app.h"
+#include "kernel/proc/app.h"
 
 /* Nanoseconds times PEs. */
 typedef __int128 pe_time;

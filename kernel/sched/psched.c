@@ -31,7 +31,7 @@ static void copied(struct event *event)
 {
     struct app *app = OWNER(event, struct app, copy);
     arrive(app);
-    if (!app->replayed)
+    if (!app->unlogged)
         machine_log(app->machine, "migrate", "apid %d (%s) goes on at PE %d", app->apid, app->name,
                     app->place.runs->first);
     machine_notify(app->machine, (struct notice){.kind = NOTICE_APP_SETTLED, .app = app});
@@ -53,44 +53,44 @@ static void copy(struct app *app, int32_t move)
         clock_schedule(app->machine->clock, &app->copy, app->machine->clock->now + copy_time(app));
 }
 
-struct request {
+struct migration {
     struct rpc rpc;
     struct app *app;
     int32_t run, move;
 };
 
-static void serve_migrate(struct server *server, struct rpc *rpc)
+void psched_serve_migrate(struct server *server, struct rpc *rpc)
 {
-    static const struct operation receive = {"pm migrate", 200 * MICROSECOND, serve_at_once};
-    const struct request *request = OWNER(rpc, struct request, rpc);
+    const struct migration *request = OWNER(rpc, struct migration, rpc);
     struct app *app = request->app;
     if (app->state == APP_RUNNING && app->runs == request->run && app->moves == request->move)
-        app_call_managers(app, server, &receive, copy, request->move);
+        app_call_managers(app, server, &app->machine->grm->operations[PM_MIGRATE], copy, request->move);
     rpc_reply(rpc);
 }
 
 /* It fails only when the system stops, which ends the run. */
 static void requested(struct rpc *rpc, G_GNUC_UNUSED enum rpc_status status)
 {
-    g_free(OWNER(rpc, struct request, rpc));
+    g_free(OWNER(rpc, struct migration, rpc));
 }
 
 static void ask_psched(struct grm *grm, struct app *app)
 {
-    static const struct operation migrate = {"psched migrate", 100 * MICROSECOND, serve_migrate};
-    struct request *request = g_new(struct request, 1);
-    *request = (struct request){
-        {.server = grm->psched->server, .operation = &migrate, .queue = QUEUE_SERVER, .done = requested},
-        app,
-        app->runs,
-        app->moves};
+    struct migration *request = g_new(struct migration, 1);
+    *request = (struct migration){{.server = grm->psched->server,
+                                   .operation = &grm->operations[PSCHED_MIGRATE],
+                                   .queue = QUEUE_SERVER,
+                                   .done = requested},
+                                  app,
+                                  app->runs,
+                                  app->moves};
     rpc_call(grm->server->port, &request->rpc);
 }
 
 time_ns psched_move(struct app *app, logical_pe base)
 {
     struct machine *machine = app->machine;
-    if (!app->replayed)
+    if (!app->unlogged)
         machine_log(machine, "migrate", "apid %d (%s) moves from PE %d to PE %d", app->apid, app->name,
                     app->place.runs->first, base);
     machine->grm->psched->migrations++;

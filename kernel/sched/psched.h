@@ -21,6 +21,9 @@ bool psched_migrate(struct grm *grm, struct app *app, logical_pe base, GError **
 /* The same without checks, and leaving the lanes to the caller. Returns the time that the copy takes. */
 time_ns psched_move(struct app *app, logical_pe base);
 
+/* psched's side of the GRM's call to start a migration. */
+void psched_serve_migrate(struct server *server, struct rpc *rpc);
+
 /* Holds back one that has just been launched, until others' memory has left its PEs. */
 void psched_delay(struct app *app, time_ns copying_ns);
 

@@ -117,11 +117,9 @@ void grm_withdraw(struct grm *grm, struct app *app)
     grm->freed = true;
     set_stranded(grm, app, false);
     g_queue_unlink(app->state == APP_RUNNING ? &grm->running : &grm->waiting, &app->link);
-    if (app->state == APP_RUNNING && app->on_command_pe)
-        grm->machine->map[app->place.runs->first]->processes--;
-    else if (app->state == APP_RUNNING && app->lane >= 0)
+    if (app->state == APP_RUNNING && app->lane >= 0)
         lanes_give(grm, app);
-    else if (app->state == APP_RUNNING)
+    else if (app->state == APP_RUNNING && !app->on_command_pe)
         grm_reconsider(grm);
     request_pass(grm);
 }
@@ -187,7 +185,6 @@ static void start_if_command(struct grm *grm, struct app *app)
     logical_pe pe = placement_command_pe(grm->machine, app->memory_bytes);
     ranges_copy(&app->place, RANGES_OF(pe, 1));
     app->lane = -1;
-    grm->machine->map[pe]->processes++;
     launch(grm, app);
 }
 

@@ -1,6 +1,6 @@
 #include "kernel/servers/gpm.h"
 
-#include "kernel/app.h"
+#include "kernel/proc/app.h"
 #include "kernel/servers/servers.h"
 
 PARAM(place, "servers.gpm", PARAM_TEXT, "os:1", "Where the global process manager runs; a list splits it");
@@ -42,13 +42,13 @@ static bool create(struct machine *machine, void *state, GError **error)
     return gpm->server != NULL;
 }
 
-/* The process manager of an application's first PE reports for all. A job from a log has no processes. */
+/* The process manager of an application's first PE reports for all. */
 static void hear(struct machine *machine, void *state, const struct notice *notice)
 {
     struct gpm *gpm = state;
     const struct app *app = notice->app;
     bool starts = notice->kind == NOTICE_APP_STARTED;
-    if ((!starts && notice->kind != NOTICE_APP_ENDED) || app->replayed || app->ideal || !app->place.length)
+    if ((!starts && notice->kind != NOTICE_APP_ENDED) || app->ideal || !app->place.length)
         return;
     server_notify(machine->map[app->place.runs->first], server_pick(gpm->server, app->apid),
                   &gpm->operations[starts ? APP_STARTS : APP_ENDS]);

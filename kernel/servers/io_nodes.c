@@ -1,6 +1,6 @@
 #include "kernel/servers/io_nodes.h"
 
-#include "kernel/network_faults.h"
+#include "kernel/faults/network_faults.h"
 
 #include <errno.h>
 #include <math.h>

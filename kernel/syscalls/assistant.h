@@ -3,7 +3,7 @@
  * it. */
 #pragma once
 
-#include "kernel/program_app.h"
+#include "kernel/proc/program_app.h"
 #include "kernel/servers/file_server.h"
 #include "kernel/syscalls/host.h"
 
@@ -16,6 +16,8 @@ struct client {
     struct client_rank {
         GPtrArray *files; /* of struct host_file, by descriptor; NULL until the first */
         char *directory;  /* NULL for the emulator's own */
+        bool has_umask;
+        mode_t umask;
     } ranks[];
 };
 

@@ -36,6 +36,8 @@ int file_close(struct rank *rank, int descriptor)
 static int64_t read_piece(struct system_call *call, char *buffer)
 {
     int64_t result = call_make(call, FILE_READ, host_read);
+    if (result > 0 && call->host.file->is_random)
+        random_fill(&call->rank->entropy, call->host.data, (size_t)result);
     return result > 0 && !guarded_copy(buffer, call->host.data, result) ? -EFAULT : result;
 }
 

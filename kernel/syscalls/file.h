@@ -39,6 +39,11 @@ int file_rename(struct rank *rank, const char *from, const char *to);
 int file_mkdir(struct rank *rank, const char *path, mode_t mode);
 int file_rmdir(struct rank *rank, const char *path);
 int file_chdir(struct rank *rank, const char *path);
+int file_link(struct rank *rank, const char *old, const char *path);
+int file_symlink(struct rank *rank, const char *text, const char *path);
+ssize_t file_readlink(struct rank *rank, const char *path, char *buffer, size_t bytes);
+int file_realpath(struct rank *rank, const char *path, char *buffer); /* of PATH_MAX bytes */
+int file_touch(struct rank *rank, const char *path, time_ns changed_ns);
 
 /* The sorted names in a directory, without . and .., for g_strfreev. Returns their count. */
 int file_list(struct rank *rank, const char *path, char ***names);
@@ -47,6 +52,12 @@ int file_list(struct rank *rank, const char *path, char ***names);
 
 /* But for SEEK_END, which asks the file server. */
 off_t file_lseek(struct rank *rank, int descriptor, off_t offset, int whence);
+
+/* It takes no time, so that what an earlier run left behind does not change this one's. */
+bool file_is_taken(struct rank *rank, const char *path);
+
+/* It starts as 022. Until it is set, the host's own applies too. */
+mode_t file_umask(struct rank *rank, mode_t mask);
 
 int file_dup(struct rank *rank, int descriptor);
 

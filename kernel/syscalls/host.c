@@ -1,8 +1,11 @@
 #include "kernel/syscalls/host.h"
 
+#include "pe/inputs.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 enum { BLOCK_BYTES = 4096, SECTOR_BYTES = 512 };
@@ -102,6 +105,8 @@ static void note_change(struct host_call *call, bool is_new)
     uv_stat_t status;
     if (call->result < 0 || look(call, true, &status) < 0)
         return;
+    if (is_new && call->is_exact_mode)
+        chmod(call->path, call->mode);
     if (is_new)
         g_hash_table_remove(call->host->inodes, &(struct inode){status.st_dev, status.st_ino});
     inode_of(call->host, &status)->changed_ns = call->pe->clock->now;
@@ -123,11 +128,15 @@ void host_open(struct host_call *call)
     call->result = call->host->open < call->host->most_open ? open_descriptor(call, call->flags) : -ENFILE;
     if (call->result < 0)
         return;
+    if ((call->flags & O_ACCMODE) == O_RDONLY)
+        input_note_descriptor((int)call->result);
     call->host->open++;
     struct host_file file = {call->host, (int)call->result, call->flags, .references = 1};
     call->file = g_memdup2(&file, sizeof file);
     look(call, true, &status);
     call->file->seekable = S_ISREG(status.st_mode) || S_ISDIR(status.st_mode);
+    call->file->is_random =
+        S_ISCHR(status.st_mode) && (status.st_rdev == makedev(1, 8) || status.st_rdev == makedev(1, 9));
     if (is_new || call->flags & O_TRUNC)
         note_change(call, is_new);
 }
@@ -245,6 +254,39 @@ void host_rmdir(struct host_call *call)
     call->result = uv_fs_rmdir(loop_of(call), &request, call->path, NULL);
 }
 
+void host_link(struct host_call *call)
+{
+    AUTO_REQUEST request;
+    call->result = uv_fs_link(loop_of(call), &request, call->second_path, call->path, NULL);
+}
+
+void host_symlink(struct host_call *call)
+{
+    AUTO_REQUEST request;
+    call->result = uv_fs_symlink(loop_of(call), &request, call->second_path, call->path, 0, NULL);
+}
+
+void host_touch(struct host_call *call)
+{
+    uv_stat_t status;
+    if ((call->result = look(call, true, &status)) == 0)
+        inode_of(call->host, &status)->changed_ns = call->offset;
+}
+
+void host_readlink(struct host_call *call)
+{
+    AUTO_REQUEST request;
+    if ((call->result = uv_fs_readlink(loop_of(call), &request, call->path, NULL)) == 0)
+        call->second_path = g_strdup(request.ptr);
+}
+
+void host_realpath(struct host_call *call)
+{
+    AUTO_REQUEST request;
+    if ((call->result = uv_fs_realpath(loop_of(call), &request, call->path, NULL)) == 0)
+        call->second_path = g_strdup(request.ptr);
+}
+
 /* Only a directory that may be searched has a "." in it. */
 void host_find_directory(struct host_call *call)
 {
@@ -252,9 +294,7 @@ void host_find_directory(struct host_call *call)
     AUTO_REQUEST search;
     if ((call->result = uv_fs_access(loop_of(call), &search, inside, X_OK, NULL)) < 0)
         return;
-    AUTO_REQUEST request;
-    if ((call->result = uv_fs_realpath(loop_of(call), &request, inside, NULL)) == 0)
-        call->second_path = g_strdup(request.ptr);
+    host_realpath(call);
 }
 
 /* libuv sorts the names by their bytes. */

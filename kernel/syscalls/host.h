@@ -15,6 +15,7 @@ struct host_file {
     int32_t references;
     uint32_t key; /* from its name */
     bool seekable;
+    bool is_random; /* such as /dev/urandom */
     int64_t offset;
     int64_t size; /* as last seen */
 };
@@ -27,6 +28,7 @@ struct host_call {
     struct host_file *file; /* without one, an action uses `path` */
     int flags;
     mode_t mode;
+    bool is_exact_mode; /* a new file gets `mode` whatever the host's umask */
     int64_t offset, bytes;
     char *data;
     struct stat status;
@@ -56,5 +58,13 @@ void host_unlink(struct host_call *call);
 void host_rename(struct host_call *call);
 void host_mkdir(struct host_call *call);
 void host_rmdir(struct host_call *call);
-void host_find_directory(struct host_call *call); /* leaves its real path in `second_path` */
+void host_link(struct host_call *call);    /* `path` becomes another name of `second_path` */
+void host_symlink(struct host_call *call); /* `path` becomes a link that holds `second_path` */
+void host_touch(struct host_call *call);   /* `offset` is the time */
+
+/* These three leave their answers in `second_path`. */
+void host_readlink(struct host_call *call);
+void host_realpath(struct host_call *call);
+void host_find_directory(struct host_call *call);
+
 void host_list(struct host_call *call);

@@ -8,8 +8,10 @@
 #include <limits.h>
 #include <string.h>
 
+enum { FIRST_UMASK = 022 };
+
 /* Returns 0 or -errno. A byte at a time, since what follows the end may not be mapped. */
-static int copy_path(struct rank *rank, const char *path, char **copy)
+static int copy_text(const char *path, char **copy)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (char byte;; g_string_append_c(text, byte)) {
@@ -20,9 +22,44 @@ static int copy_path(struct rank *rank, const char *path, char **copy)
         if (text->len == PATH_MAX - 1)
             return -ENAMETOOLONG;
     }
-    const char *directory = *text->str == '/' || !text->len ? NULL : assistant_state(rank)->directory;
-    *copy = directory ? g_strconcat(directory, "/", text->str, NULL) : g_strdup(text->str);
+    *copy = g_strdup(text->str);
     return 0;
+}
+
+static int copy_path(struct rank *rank, const char *path, char **copy)
+{
+    g_autofree char *text = NULL;
+    int result = copy_text(path, &text);
+    if (result < 0)
+        return result;
+    const char *directory = *text == '/' || !*text ? NULL : assistant_state(rank)->directory;
+    if (g_str_equal(text, "/proc/self/exe"))
+        *copy = g_canonicalize_filename(rank->image.program->path, NULL);
+    else
+        *copy = directory ? g_strconcat(directory, "/", text, NULL) : g_strdup(text);
+    return 0;
+}
+
+bool file_is_taken(struct rank *rank, const char *path)
+{
+    g_autofree char *whole = NULL;
+    return copy_path(rank, path, &whole) == 0 && g_file_test(whole, G_FILE_TEST_EXISTS);
+}
+
+static void set_new_mode(struct system_call *call, mode_t mode)
+{
+    const struct client_rank *state = assistant_state(call->rank);
+    call->host.mode = mode & ~(state->has_umask ? state->umask : FIRST_UMASK);
+    call->host.is_exact_mode = state->has_umask;
+}
+
+mode_t file_umask(struct rank *rank, mode_t mask)
+{
+    struct client_rank *state = assistant_state(rank);
+    mode_t old = state->has_umask ? state->umask : FIRST_UMASK;
+    state->has_umask = true;
+    state->umask = mask & 0777;
+    return old;
 }
 
 /* Only the last part of the name counts, so that times do not depend on the folder in which t3e runs. */
@@ -60,11 +97,18 @@ int file_open(struct rank *rank, const char *path, int flags, mode_t mode)
 {
     struct system_call *call = call_begin(rank);
     call->host.flags = flags;
-    call->host.mode = mode;
+    set_new_mode(call, mode);
     int descriptor = descriptor_find_free(rank);
     int64_t result = descriptor < 0 ? descriptor : make(call, path, FILE_OPEN, host_open);
+    if (result == -ENFILE)
+        rank_warn(rank, "ENFILE",
+                  "it cannot open %s: the host has no more open files for t3e; raise 'ulimit -n'",
+                  call->host.path);
     if (result < 0)
         return end(call, result, "open");
+    if (g_str_has_prefix(call->host.path, "/proc/") || g_str_has_prefix(call->host.path, "/sys/"))
+        rank_warn(rank, "/proc", "%s describes the host, not the PE, and may differ from run to run",
+                  call->host.path);
     call->host.file->key = call->request.file;
     descriptor_set(rank, descriptor, call->host.file);
     return end(call, descriptor, "open");
@@ -107,7 +151,9 @@ int file_unlink(struct rank *rank, const char *path)
 
 int file_mkdir(struct rank *rank, const char *path, mode_t mode)
 {
-    return simple(rank, "mkdir", path, mode, FILE_CHANGE, host_mkdir);
+    struct system_call *call = call_begin(rank);
+    set_new_mode(call, mode);
+    return end(call, make(call, path, FILE_CHANGE, host_mkdir), "mkdir");
 }
 
 int file_rmdir(struct rank *rank, const char *path)
@@ -127,6 +173,49 @@ int file_rename(struct rank *rank, const char *from, const char *to)
     struct system_call *call = call_begin(rank);
     int result = copy_path(rank, to, &call->host.second_path);
     return end(call, result < 0 ? result : make(call, from, FILE_CHANGE, host_rename), "rename");
+}
+
+int file_link(struct rank *rank, const char *old, const char *path)
+{
+    struct system_call *call = call_begin(rank);
+    int result = copy_path(rank, old, &call->host.second_path);
+    return end(call, result < 0 ? result : make(call, path, FILE_CHANGE, host_link), "link");
+}
+
+int file_symlink(struct rank *rank, const char *text, const char *path)
+{
+    struct system_call *call = call_begin(rank);
+    int result = copy_text(text, &call->host.second_path);
+    return end(call, result < 0 ? result : make(call, path, FILE_CHANGE, host_symlink), "symlink");
+}
+
+int file_touch(struct rank *rank, const char *path, time_ns changed_ns)
+{
+    struct system_call *call = call_begin(rank);
+    call->host.offset = changed_ns;
+    return end(call, make(call, path, FILE_CHANGE, host_touch), "utime");
+}
+
+/* copy_path has already followed /proc/self/exe. */
+ssize_t file_readlink(struct rank *rank, const char *path, char *buffer, size_t bytes)
+{
+    struct system_call *call = call_begin(rank);
+    int64_t result =
+        make(call, path, FILE_STAT, g_strcmp0(path, "/proc/self/exe") ? host_readlink : host_realpath);
+    if (result == 0) {
+        result = (int64_t)MIN(bytes, strlen(call->host.second_path));
+        result = guarded_copy(buffer, call->host.second_path, result) ? result : -EFAULT;
+    }
+    return end(call, result, "readlink");
+}
+
+int file_realpath(struct rank *rank, const char *path, char *buffer)
+{
+    struct system_call *call = call_begin(rank);
+    int64_t result = make(call, path, FILE_STAT, host_realpath);
+    if (result == 0 && !guarded_copy(buffer, call->host.second_path, strlen(call->host.second_path) + 1))
+        result = -EFAULT;
+    return end(call, result, "realpath");
 }
 
 int file_chdir(struct rank *rank, const char *path)

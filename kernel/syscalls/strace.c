@@ -1,6 +1,6 @@
 #include "kernel/syscalls/strace.h"
 
-#include "kernel/program_app.h"
+#include "kernel/proc/program_app.h"
 #include "pe/units.h"
 
 static void append_waypoint(GString *text, const struct machine *machine, const struct waypoint *waypoint)

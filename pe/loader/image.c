@@ -1,109 +1,226 @@
 #include "pe/loader/image.h"
 
+#include "pe/loader/link.h"
+#include "pe/loader/symbols.h"
+#include "pe/pages.h"
+#include "pe/x86_64/processor.h"
+
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 /* t3ecc has large frames probe the stack page by page, so they cannot step over this. */
 enum { GUARD_BYTES = 64 * 1024 };
 
-static size_t whole_pages(size_t bytes)
+static bool is_code(const ElfW(Phdr) * segment)
 {
-    size_t page = (size_t)getpagesize();
-    return (bytes + page - 1) / page * page;
+    return segment->p_type == PT_LOAD && !(segment->p_flags & PF_W);
 }
 
-/* Images are asked for at the same addresses in every run, so that a program that prints or sorts pointers
- * repeats itself. The host is free to put one elsewhere. */
-static const uintptr_t FIRST_ADDRESS = (uintptr_t)0x20 << 40, ADDRESS_ROOM = (uintptr_t)0x30 << 40;
-static uintptr_t next_offset;
-static int64_t images_mapped;
-
-static void *next_address(size_t bytes)
+/* Read-only segments that lie in memory as they do in the file share one host mapping. */
+static bool map_module(const struct image *image, const struct module *module)
 {
-    uintptr_t offset = images_mapped && next_offset + bytes <= ADDRESS_ROOM ? next_offset : 0;
-    next_offset = offset + bytes;
-    return (void *)(FIRST_ADDRESS + offset);
-}
-
-static bool map_segment(const struct image *image, const ElfW(Phdr) * segment)
-{
-    const struct program *program = image->program;
-    char *start = image->base + segment->p_vaddr;
-    if (segment->p_flags & PF_W) {
-        memcpy(start, program->file + segment->p_offset, segment->p_filesz);
-        return true;
+    char *base = image->base + module->offset;
+    const ElfW(Phdr) *end = module->segments + module->segment_count;
+    for (const ElfW(Phdr) *first = module->segments, *last; first < end; first = last + 1) {
+        last = first;
+        if (first->p_type == PT_LOAD && !is_code(first))
+            memcpy(base + first->p_vaddr, module->file + first->p_offset, first->p_filesz);
+        if (!is_code(first))
+            continue;
+        while (last + 1 < end && is_code(last + 1) &&
+               last[1].p_vaddr - last[1].p_offset == first->p_vaddr - first->p_offset)
+            last++;
+        size_t lead = first->p_vaddr % PAGE_BYTES;
+        if (mmap(base + first->p_vaddr - lead, lead + last->p_vaddr + last->p_filesz - first->p_vaddr,
+                 PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, module->descriptor,
+                 (off_t)(first->p_offset - lead)) == MAP_FAILED)
+            return false;
     }
-    size_t lead = segment->p_vaddr % (size_t)getpagesize();
-    int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    return mmap(start - lead, lead + segment->p_filesz, protection, MAP_PRIVATE | MAP_FIXED,
-                program->descriptor, (off_t)(segment->p_offset - lead)) != MAP_FAILED;
+    return true;
+}
+
+static uintptr_t value_of(const struct image *image, const struct fixup *fixup)
+{
+    if (fixup->kind == FIXUP_ABSOLUTE)
+        return fixup->value;
+    if (fixup->kind == FIXUP_RELATIVE)
+        return (uintptr_t)image->base + fixup->value;
+    if (fixup->kind == FIXUP_INDIRECT)
+        return (uintptr_t)UPCALL(image->base + fixup->value, 0);
+    uintptr_t address = (uintptr_t)image->variables + fixup->variable->offset;
+    if (fixup->variable->is_in_abi)
+        memcpy(&address, (const char *)&image->abi + fixup->variable->offset, sizeof address);
+    return address + fixup->value;
+}
+
+/* Applies the fixups of the kinds from `first` to `last`. */
+static void relocate(const struct image *image, const struct module *module, enum fixup_kind first,
+                     enum fixup_kind last)
+{
+    for (unsigned i = 0; i < module->fixups->len; i++) {
+        const struct fixup *fixup = &g_array_index(module->fixups, struct fixup, i);
+        if (fixup->kind < first || fixup->kind > last)
+            continue;
+        if (fixup->kind == FIXUP_COPY) {
+            memcpy(image->base + fixup->offset, image->base + fixup->value, fixup->bytes);
+            continue;
+        }
+        uintptr_t value = value_of(image, fixup);
+        memcpy(image->base + fixup->offset, &value, sizeof value);
+    }
+}
+
+static bool load_module(struct image *image, const struct module *module)
+{
+    if (!map_module(image, module))
+        return false;
+    relocate(image, module, FIXUP_ABSOLUTE, FIXUP_RELATIVE);
+    if (!module->offset)
+        memcpy(&image->abi, image->base + image->program->abi_offset, PROGRAM_ABI_FIRST_BYTES);
+    relocate(image, module, FIXUP_VARIABLE, FIXUP_VARIABLE);
+    const ElfW(Phdr) *thread_data = module_segment(module, PT_TLS);
+    if (thread_data && thread_data->p_filesz)
+        memcpy(image->thread_pointer + module->thread_offset,
+               image->base + module->offset + thread_data->p_vaddr, thread_data->p_filesz);
+    return true;
 }
 
 static bool map_image(struct image *image)
 {
     const struct program *program = image->program;
-    size_t program_bytes = whole_pages(program->image_bytes);
-    image->mapping_bytes = GUARD_BYTES + image->stack_bytes + program_bytes + image->heap_bytes;
-    char *mapping = mmap(next_address(image->mapping_bytes), image->mapping_bytes, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED)
+    size_t thread_bytes = round_up(program->thread_room, PAGE_BYTES);
+    size_t below =
+        GUARD_BYTES + image->stack_bytes + image->variable_bytes + thread_bytes + THREAD_BLOCK_BYTES;
+    image->mapping_bytes = below + program->alignment + program->room + image->heap_bytes;
+    if (!(image->mapping = addresses_take(ADDRESSES_OF_PROGRAMS, image->mapping_bytes)))
         return false;
-    images_mapped++;
-    image->mapping = mapping;
-    image->stack = mapping + GUARD_BYTES;
-    image->base = image->stack + image->stack_bytes;
-    image->heap = image->base + program_bytes;
-    madvise(mapping, image->mapping_bytes, MADV_NOHUGEPAGE);
-    for (int i = 0; i < program->segment_count; i++) {
-        if (program->segments[i].p_type == PT_LOAD && !map_segment(image, &program->segments[i]))
+    image->stack = image->mapping + GUARD_BYTES;
+    image->variables = image->stack + image->stack_bytes;
+    image->base = (char *)round_up((uintptr_t)image->mapping + below, program->alignment);
+    image->heap = image->base + program->room;
+    image->thread_pointer = thread_bytes ? image->base - THREAD_BLOCK_BYTES : NULL;
+    if (mprotect(image->stack, (size_t)(image->heap - image->stack), PROT_READ | PROT_WRITE) < 0)
+        return false;
+    if (image->thread_pointer)
+        thread_block_init(image->thread_pointer);
+    for (unsigned i = 0; i < program->initial_count; i++) {
+        if (!load_module(image, program_module(program, i)))
             return false;
     }
-    return mprotect(mapping, GUARD_BYTES, PROT_NONE) == 0;
+    relocate(image, program_module(program, 0), FIXUP_COPY, FIXUP_COPY);
+    return true;
 }
 
-bool image_load(struct image *image, const struct program *program, size_t stack_bytes, size_t heap_bytes,
-                GError **error)
+bool image_load(struct image *image, struct program *program, struct image_sizes sizes, GError **error)
 {
-    *image = (struct image){
-        .program = program, .stack_bytes = whole_pages(stack_bytes), .heap_bytes = whole_pages(heap_bytes)};
-    if (!map_image(image)) {
-        int cause = errno;
-        image_unload(image);
-        return fail(error,
-                    "the host cannot map another copy of %s (%s); each rank takes 4 of vm.max_map_count",
-                    program->path, g_strerror(cause));
-    }
-    for (unsigned i = 0; i < program->fixups->len; i++) {
-        const struct fixup *fixup = &g_array_index(program->fixups, struct fixup, i);
-        uintptr_t value = fixup->value + (fixup->relative ? (uintptr_t)image->base : 0);
-        memcpy(image->base + fixup->offset, &value, sizeof value);
-    }
-    image->abi = (const void *)(image->base + program->abi_offset);
-    return true;
+    *image = (struct image){.program = program,
+                            .stack_bytes = round_up(sizes.stack_bytes, PAGE_BYTES),
+                            .variable_bytes = round_up(sizes.variable_bytes, PAGE_BYTES),
+                            .heap_bytes = round_up(sizes.heap_bytes, PAGE_BYTES)};
+    if (map_image(image))
+        return true;
+    int cause = errno;
+    image_unload(image);
+    return fail(error, "the host cannot map another copy of %s (%s); each rank takes %u of vm.max_map_count",
+                program->path, g_strerror(cause), 2 + 2 * program->initial_count);
 }
 
 void image_unload(struct image *image)
 {
-    if (image->mapping) {
-        munmap(image->mapping, image->mapping_bytes);
-        images_mapped--;
-    }
+    if (image->mapping)
+        addresses_give(ADDRESSES_OF_PROGRAMS, image->mapping, image->mapping_bytes);
+    g_clear_pointer(&image->started, g_ptr_array_unref);
     *image = (struct image){0};
 }
 
-void image_construct(const struct image *image, int argc, char **argv, char **environment)
+size_t image_touched_bytes(const struct image *image)
 {
-    const ElfW(Shdr) *section = program_section(image->program, SHT_INIT_ARRAY);
-    for (size_t at = 0; section && at < section->sh_size; at += sizeof(void *))
-        (*(void (**)(int, char **, char **))(void *)(image->base + section->sh_addr + at))(argc, argv,
-                                                                                           environment);
+    const struct module *executable = program_module(image->program, 0);
+    size_t pages = round_up(executable->bytes, PAGE_BYTES) / PAGE_BYTES, touched = 0;
+    g_autofree unsigned char *resident = g_malloc0(pages);
+    mincore(image->base, pages * PAGE_BYTES, resident);
+    for (size_t i = 0; i < pages; i++)
+        touched += resident[i] & 1;
+    return touched * PAGE_BYTES;
 }
 
-void image_destruct(const struct image *image)
+bool image_has_started(const struct image *image, const struct module *module)
 {
-    const ElfW(Shdr) *section = program_section(image->program, SHT_FINI_ARRAY);
-    for (size_t at = section ? section->sh_size : 0; at; at -= sizeof(void *))
-        (*(void (**)(void))(void *)(image->base + section->sh_addr + at - sizeof(void *)))();
+    return image->started && g_ptr_array_find(image->started, module, NULL);
+}
+
+/* An old executable's .preinit_array has an empty entry, for the hook that only the host's loader runs. */
+static void call_array(const struct image *image, const struct module *module, unsigned type, int argc,
+                       char **argv)
+{
+    const ElfW(Shdr) *section = module_section(module, type);
+    size_t count = section && section->sh_flags & SHF_ALLOC ? section->sh_size / sizeof(void *) : 0;
+    for (size_t i = 0; i < count; i++) {
+        void *const *functions = (void *)(image->base + module->offset + section->sh_addr);
+        void *function = functions[type == SHT_FINI_ARRAY ? count - 1 - i : i];
+        if (function)
+            UPCALL(function, WORD(argc), WORD(argv), WORD(*image->abi.environment));
+    }
+}
+
+static void call_tagged(const struct image *image, const struct module *module, ElfW(Sxword) tag)
+{
+    const ElfW(Dyn) *entry = module_dynamic(module, tag, NULL);
+    if (entry)
+        UPCALL(image->base + module->offset + entry->d_un.d_ptr, 0);
+}
+
+/* Appends the modules that have yet to start, each after those that it needs. */
+static void add_in_order(struct image *image, struct module *module, GPtrArray *seen)
+{
+    if (image_has_started(image, module) || g_ptr_array_find(seen, module, NULL))
+        return;
+    g_ptr_array_add(seen, module);
+    for (unsigned i = 0; i < module->needed->len; i++)
+        add_in_order(image, module->needed->pdata[i], seen);
+    g_ptr_array_add(image->started, module);
+}
+
+bool image_start(struct image *image, struct module *module, int argc, char **argv)
+{
+    bool is_initial = !image->started;
+    image->started = is_initial ? g_ptr_array_new() : image->started;
+    GPtrArray *order = image->started, *seen = g_ptr_array_new();
+    unsigned first = order->len;
+    add_in_order(image, module, seen);
+    g_ptr_array_unref(seen);
+    unsigned end = order->len; /* a constructor may open more */
+    for (unsigned i = first; !is_initial && i < end; i++) {
+        if (!load_module(image, order->pdata[i])) {
+            g_ptr_array_set_size(order, (int)first);
+            return false;
+        }
+    }
+    for (unsigned i = first; i < end; i++)
+        relocate(image, order->pdata[i], FIXUP_INDIRECT, FIXUP_INDIRECT);
+    if (is_initial)
+        call_array(image, module, SHT_PREINIT_ARRAY, argc, argv);
+    for (unsigned i = first; i < MIN(end, order->len); i++) {
+        call_tagged(image, order->pdata[i], DT_INIT);
+        call_array(image, order->pdata[i], SHT_INIT_ARRAY, argc, argv);
+    }
+    return true;
+}
+
+void image_finish(struct image *image)
+{
+    for (unsigned i = image->started->len; i--;) {
+        call_array(image, image->started->pdata[i], SHT_FINI_ARRAY, 0, NULL);
+        call_tagged(image, image->started->pdata[i], DT_FINI);
+    }
+}
+
+void *image_symbol(const struct image *image, const GPtrArray *scope, const char *name)
+{
+    struct fixup fixup;
+    bool is_thread_local;
+    if (!link_symbol(scope, name, &fixup, &is_thread_local))
+        return NULL;
+    return (void *)((is_thread_local ? (uintptr_t)image->thread_pointer : 0) + value_of(image, &fixup));
 }

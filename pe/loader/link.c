@@ -1,169 +1,191 @@
-/* Binds a program's calls. No relocation is known by its processor's number: one with a symbol takes that
- * symbol's address, and one without is relative to the image. */
-#include "pe/loader/program.h"
+#include "pe/loader/link.h"
 
-#include <dlfcn.h>
+#include "pe/loader/symbols.h"
+#include "pe/x86_64/processor.h"
+
 #include <string.h>
 
-static void *open_library(const char *name, const char *run_path, const char *program_path)
+/* Where a module defines a symbol. Both are NULL if none does. */
+struct definition {
+    const struct module *module;
+    const ElfW(Sym) * symbol;
+};
+
+static struct definition find_definition(const GPtrArray *scope, unsigned first, const char *name)
 {
-    g_autofree char *origin = g_path_get_dirname(program_path);
-    g_auto(GStrv) folders = g_strsplit(run_path, ":", -1);
-    for (char **folder = folders; *folder; folder++) {
-        g_autoptr(GString) path = g_string_new(*folder);
-        g_string_replace(path, "$ORIGIN", origin, 0);
-        g_string_append_printf(path, "/%s", name);
-        void *library = dlopen(path->str, RTLD_NOW);
-        if (library)
-            return library;
+    for (unsigned i = first; i < scope->len; i++) {
+        const ElfW(Sym) *symbol = module_export(scope->pdata[i], name);
+        if (symbol)
+            return (struct definition){scope->pdata[i], symbol};
     }
-    return dlopen(name, RTLD_NOW);
+    return (struct definition){0};
 }
 
-static bool open_libraries(struct program *program, GError **error)
+/* Adds the symbol's address to the fixup. False if nothing has that name. */
+static bool bind_address(struct definition definition, const char *name, struct fixup *fixup)
 {
-    const ElfW(Shdr) *section = program_section(program, SHT_DYNAMIC);
-    if (!section)
-        return true;
-    const ElfW(Dyn) *entries = program_contents(program, section);
-    size_t count = section->sh_size / sizeof *entries;
-    const char *run_path = "";
-    for (size_t i = 0; i < count; i++) {
-        if (entries[i].d_tag == DT_RUNPATH || entries[i].d_tag == DT_RPATH)
-            run_path = program_string(program, section->sh_link, entries[i].d_un.d_val);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const char *name = program_string(program, section->sh_link, entries[i].d_un.d_val);
-        /* libt3e only tells the linker which calls the emulator has. */
-        if (entries[i].d_tag != DT_NEEDED || g_str_has_prefix(name, "libt3e."))
-            continue;
-        void *library = open_library(name, run_path, program->path);
-        if (!library)
-            return fail(error, "%s needs a library that cannot be loaded: %s", program->path, dlerror());
-        g_ptr_array_add(program->libraries, library);
+    const ElfW(Sym) *symbol = definition.symbol;
+    if (symbol && symbol->st_shndx == SHN_ABS) {
+        fixup->value += symbol->st_value;
+    } else if (symbol) {
+        fixup->kind = ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC ? FIXUP_INDIRECT : FIXUP_RELATIVE;
+        fixup->value += definition.module->offset + symbol->st_value;
+    } else if ((fixup->variable = symbol_variable(name))) {
+        fixup->kind = FIXUP_VARIABLE;
+    } else {
+        const struct gate_entry *entry = symbol_function(name);
+        fixup->value += entry ? (uintptr_t)entry->stub : 0;
+        return entry != NULL;
     }
     return true;
 }
 
-/* Headers send some calls to another spelling, such as fopen64 or __isoc99_scanf, which on a 64-bit host
- * takes the same arguments. */
-static void *find_own(const char *name)
+bool link_symbol(const GPtrArray *scope, const char *name, struct fixup *fixup, bool *is_thread_local)
 {
-    if (g_str_has_prefix(name, "__isoc99_") || g_str_has_prefix(name, "__isoc23_"))
-        name += strlen("__isoc99_");
-    else if (g_str_has_prefix(name, "__"))
-        name += strlen("__");
-    g_autoptr(GString) own_name = g_string_new("t3e_libc_");
-    g_string_append(own_name, name);
-    g_string_replace(own_name, "_unlocked", "", 1);
-    if (g_str_has_suffix(name, "64") && !g_str_has_suffix(name, "f64"))
-        g_string_truncate(own_name, own_name->len - 2);
-    return dlsym(RTLD_DEFAULT, own_name->str);
+    struct definition found = find_definition(scope, 0, name);
+    *is_thread_local = found.symbol && ELF64_ST_TYPE(found.symbol->st_info) == STT_TLS;
+    *fixup =
+        (struct fixup){.value = *is_thread_local ? found.module->thread_offset + found.symbol->st_value : 0};
+    return *is_thread_local || bind_address(found, name, fixup);
 }
 
-static void *find_call(const struct program *program, const char *name)
+static bool is_writable(const struct module *module, size_t offset, size_t bytes)
 {
-    void *address = find_own(name);
-    if (g_str_has_prefix(name, "PMPI_") || g_str_has_prefix(name, "pshmem_"))
-        name++;
-    for (unsigned i = 0; !address && i < program->libraries->len; i++)
-        address = dlsym(program->libraries->pdata[i], name);
-    return address ? address : dlsym(RTLD_DEFAULT, name);
-}
-
-static bool is_fenv_call(const char *name)
-{
-    return g_str_has_prefix(name, "fe") && (strstr(name, "except") || strstr(name, "round") ||
-                                            g_str_has_suffix(name, "env") || g_str_has_suffix(name, "mode"));
-}
-
-static bool bind_symbol(struct program *program, const ElfW(Shdr) * table, size_t index, struct fixup *fixup,
-                        GError **error)
-{
-    if (!table || index >= table->sh_size / sizeof(ElfW(Sym)))
-        return fail(error, "%s is damaged: compile it again", program->path);
-    const ElfW(Sym) *symbol = (const ElfW(Sym) *)program_contents(program, table) + index;
-    const char *name = program_string(program, table->sh_link, symbol->st_name);
-    if (symbol->st_shndx != SHN_UNDEF && symbol->st_value == fixup->offset)
-        return fail(error, "%s copies the library variable %s: compile all of it with t3ecc or -fPIC",
-                    program->path, name);
-    fixup->relative = symbol->st_shndx != SHN_UNDEF;
-    uintptr_t address = fixup->relative ? symbol->st_value : (uintptr_t)find_call(program, name);
-    if (!address && ELF64_ST_BIND(symbol->st_info) != STB_WEAK)
-        return fail(error, "%s calls %s, which this emulator lacks", program->path, name);
-    program->uses_fenv |= is_fenv_call(name);
-    fixup->value += address;
-    return true;
-}
-
-static bool is_writable(const struct program *program, size_t offset)
-{
-    for (int i = 0; i < program->segment_count; i++) {
-        const ElfW(Phdr) *segment = &program->segments[i];
-        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W && segment->p_memsz >= sizeof(void *) &&
-            offset - segment->p_vaddr <= segment->p_memsz - sizeof(void *))
+    for (int i = 0; i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W && segment->p_memsz >= bytes &&
+            offset - segment->p_vaddr <= segment->p_memsz - bytes)
             return true;
     }
     return false;
 }
 
-/* The word at `offset` holds an offset in the image. */
-static bool add_packed(struct program *program, size_t offset)
+/* The word at `offset` holds an offset in the module. */
+static bool add_packed(struct module *module, size_t offset)
 {
-    for (int i = 0; is_writable(program, offset) && i < program->segment_count; i++) {
-        const ElfW(Phdr) *segment = &program->segments[i];
+    for (int i = 0; is_writable(module, offset, sizeof(void *)) && i < module->segment_count; i++) {
+        const ElfW(Phdr) *segment = &module->segments[i];
         size_t at = offset - segment->p_vaddr;
-        struct fixup fixup = {offset, 0, true};
+        struct fixup fixup = {module->offset + offset, 0, FIXUP_RELATIVE};
         if (segment->p_type != PT_LOAD || at >= segment->p_filesz || segment->p_filesz - at < sizeof(void *))
             continue;
-        memcpy(&fixup.value, program->file + segment->p_offset + at, sizeof fixup.value);
-        g_array_append_val(program->fixups, fixup);
+        memcpy(&fixup.value, module->file + segment->p_offset + at, sizeof fixup.value);
+        fixup.value += module->offset;
+        g_array_append_val(module->fixups, fixup);
         return true;
     }
     return false;
 }
 
 /* From -z pack-relative-relocs: an even entry is an offset, and an odd one a bitmap of the words after it. */
-static bool link_packed(struct program *program)
+static bool link_packed(struct module *module)
 {
     enum { BITS = 63 };
-    const ElfW(Shdr) *section = program_section(program, SECTION_PACKED_RELOCATIONS);
+    const ElfW(Shdr) *section = module_section(module, SECTION_PACKED_RELOCATIONS);
     size_t next = 0;
     for (size_t i = 0; section && i < section->sh_size / sizeof(uint64_t); i++) {
-        uint64_t entry = ((const uint64_t *)program_contents(program, section))[i];
+        uint64_t entry = ((const uint64_t *)module_contents(module, section))[i];
         next = entry & 1 ? next : entry;
         for (int bit = 1; bit <= (entry & 1 ? BITS : 1); bit++, next += sizeof(void *)) {
-            if ((!(entry & 1) || entry >> bit & 1) && !add_packed(program, next))
+            if ((!(entry & 1) || entry >> bit & 1) && !add_packed(module, next))
                 return false;
         }
     }
     return true;
 }
 
-bool program_link(struct program *program, GError **error)
+struct linker {
+    struct program *program;
+    struct module *module;
+    const GPtrArray *scope;
+    const ElfW(Shdr) * symbols;
+};
+
+/* A module's number for __tls_get_addr is simply where its data lies from the thread pointer. */
+static void bind_thread_local(struct module *module, enum relocation kind, struct definition definition,
+                              struct fixup *fixup)
 {
-    if (!open_libraries(program, error))
+    uintptr_t within_module = fixup->value + definition.symbol->st_value;
+    uintptr_t start = (uintptr_t)definition.module->thread_offset;
+    fixup->value = kind == RELOCATION_THREAD_MODULE   ? start
+                   : kind == RELOCATION_THREAD_OFFSET ? within_module
+                                                      : start + within_module;
+    if (kind == RELOCATION_THREAD_DESCRIPTOR) {
+        struct fixup function = {fixup->offset, (uintptr_t)thread_data_offset};
+        g_array_append_val(module->fixups, function);
+        fixup->offset += sizeof(void *);
+    }
+}
+
+static bool bind_symbol(const struct linker *linker, enum relocation kind, size_t index, struct fixup *fixup,
+                        GError **error)
+{
+    struct module *module = linker->module;
+    if (!linker->symbols || index >= linker->symbols->sh_size / sizeof(ElfW(Sym)))
+        return fail(error, "%s is damaged: compile it again", module->path);
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)module_contents(module, linker->symbols) + index;
+    const char *name = module_string(module, linker->symbols->sh_link, symbol->st_name);
+    bool is_own = ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ||
+                  (symbol->st_shndx != SHN_UNDEF && ELF64_ST_VISIBILITY(symbol->st_other) != STV_DEFAULT);
+    /* An executable's copy of a library's variable comes from the first definition after its own. */
+    struct definition found = is_own ? (struct definition){module, symbol}
+                                     : find_definition(linker->scope, kind == RELOCATION_COPY, name);
+    linker->program->uses_dlopen |= g_str_equal(name, "dlopen");
+    if (kind == RELOCATION_COPY) {
+        if (!found.symbol || !is_writable(module, fixup->offset - module->offset, symbol->st_size))
+            return fail(error, "%s copies the library variable %s: compile all of it with t3ecc or -fPIC",
+                        module->path, name);
+        *fixup = (struct fixup){fixup->offset, found.module->offset + found.symbol->st_value, FIXUP_COPY,
+                                .bytes = MIN(symbol->st_size, found.symbol->st_size)};
+        return true;
+    }
+    if (kind != RELOCATION_SYMBOL && found.symbol) {
+        bind_thread_local(module, kind, found, fixup);
+        return true;
+    }
+    return (kind == RELOCATION_SYMBOL && bind_address(found, name, fixup)) ||
+           ELF64_ST_BIND(symbol->st_info) == STB_WEAK ||
+           fail(error, "%s calls %s, which this emulator lacks", module->path, name);
+}
+
+static bool link_one(const struct linker *linker, const ElfW(Rela) * entry, GError **error)
+{
+    struct module *module = linker->module;
+    enum relocation kind = relocation_of(ELF64_R_TYPE(entry->r_info));
+    struct fixup fixup = {module->offset + entry->r_offset, entry->r_addend};
+    size_t bytes =
+        kind == RELOCATION_COPY ? 1 : (kind == RELOCATION_THREAD_DESCRIPTOR ? 2 : 1) * sizeof(void *);
+    if (kind == RELOCATION_NONE)
+        return true;
+    if (kind == RELOCATION_UNKNOWN || !is_writable(module, entry->r_offset, bytes))
+        return fail(error, "%s patches its own code, which t3e cannot load: compile it with -fPIC",
+                    module->path);
+    if (kind == RELOCATION_RELATIVE || kind == RELOCATION_INDIRECT) {
+        fixup.kind = kind == RELOCATION_RELATIVE ? FIXUP_RELATIVE : FIXUP_INDIRECT;
+        fixup.value += module->offset;
+    } else if (!bind_symbol(linker, kind, ELF64_R_SYM(entry->r_info), &fixup, error)) {
         return false;
-    if (!link_packed(program))
-        return fail(error, "%s is damaged: compile it again", program->path);
-    const ElfW(Shdr) *symbols = program_section(program, SHT_DYNSYM);
-    uint64_t relative_type = 0; /* the linker sorts the relative ones first */
-    for (int i = 0; i < program->section_count; i++) {
-        const ElfW(Shdr) *section = &program->sections[i];
+    }
+    g_array_append_val(module->fixups, fixup);
+    return true;
+}
+
+bool module_link(struct program *program, struct module *module, GError **error)
+{
+    g_autoptr(GPtrArray) scope = module_closure(program_module(program, 0));
+    g_ptr_array_extend_and_steal(scope, module_closure(module));
+    struct linker linker = {program, module, scope, module_section(module, SHT_DYNSYM)};
+    module->fixups = g_array_new(false, false, sizeof(struct fixup));
+    if (!link_packed(module))
+        return fail(error, "%s is damaged: compile it again", module->path);
+    for (int i = 0; i < module->section_count; i++) {
+        const ElfW(Shdr) *section = &module->sections[i];
         if (section->sh_type != SHT_RELA || !(section->sh_flags & SHF_ALLOC))
             continue;
-        const ElfW(Rela) *entry = program_contents(program, section);
+        const ElfW(Rela) *entry = module_contents(module, section);
         for (size_t left = section->sh_size / sizeof *entry; left; left--, entry++) {
-            size_t symbol = ELF64_R_SYM(entry->r_info);
-            struct fixup fixup = {entry->r_offset, entry->r_addend, true};
-            relative_type = relative_type ? relative_type : entry->r_info;
-            if (!is_writable(program, fixup.offset) || (!symbol && entry->r_info != relative_type))
-                return fail(error,
-                            "%s uses indirect functions or patches its own code, which t3e cannot load",
-                            program->path);
-            if (symbol && !bind_symbol(program, symbols, symbol, &fixup, error))
+            if (!link_one(&linker, entry, error))
                 return false;
-            g_array_append_val(program->fixups, fixup);
         }
     }
     return true;

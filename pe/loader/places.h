@@ -1,8 +1,8 @@
-/* Names for places in a program's code. */
+/* Names for places in a rank's code. */
 #pragma once
 
-#include "pe/loader/program.h"
+#include "pe/loader/image.h"
 
-/* For each offset in the image, "FUNCTION at FILE:LINE" where the program was built with -g, else "FUNCTION",
- * else "". Lines come from binutils' addr2line. */
-char **program_name_places(const struct program *program, const size_t *offsets, int count);
+/* "FUNCTION at FILE:LINE" where the module was built with -g, else "FUNCTION", else "". A library's function
+ * without a line is "FUNCTION in LIBRARY". Lines come from binutils' addr2line. */
+char *image_name_place(const struct image *image, const char *address);

@@ -1,170 +1,181 @@
-/* Reads a program's ELF file, and trusts none of its offsets. */
+/* Gathers a program's modules, and gives each its place. */
 #include "pe/loader/program.h"
 
 #include "pe/loader/abi.h"
+#include "pe/loader/link.h"
+#include "pe/loader/search.h"
+#include "pe/loader/symbols.h"
+#include "pe/pages.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-extern const ElfW(Ehdr) own_header __asm__("__ehdr_start");
+/* What is set aside for the libraries that a program may yet open. Addresses cost nothing. */
+static const size_t DLOPEN_BYTES = (size_t)1 << 30, DLOPEN_THREAD_BYTES = (size_t)1 << 20;
 
-static const size_t LARGEST_IMAGE = (size_t)1 << 40;
+static const size_t DLOPEN_ALIGNMENT = (size_t)2 << 20;
 
-static bool within(size_t offset, size_t bytes, size_t limit)
+static const char not_ours[] = "was not built by t3ecc: compile it with 't3ecc -o PROGRAM SOURCE.c'";
+
+static bool check_abi(struct program *program, const struct module *module, GError **error)
 {
-    return offset <= limit && bytes <= limit - offset;
-}
-
-const void *program_contents(const struct program *program, const ElfW(Shdr) * section)
-{
-    return program->file + section->sh_offset;
-}
-
-const char *program_string(const struct program *program, unsigned table, size_t offset)
-{
-    if (table >= (unsigned)program->section_count)
-        return "";
-    const ElfW(Shdr) *section = &program->sections[table];
-    const char *strings = program_contents(program, section);
-    bool whole =
-        section->sh_type == SHT_STRTAB && offset < section->sh_size && !strings[section->sh_size - 1];
-    return whole ? strings + offset : "";
-}
-
-const ElfW(Shdr) * program_section(const struct program *program, unsigned type)
-{
-    for (int i = 0; i < program->section_count; i++) {
-        if (program->sections[i].sh_type == type)
-            return &program->sections[i];
-    }
-    return NULL;
-}
-
-static bool copy_file(struct program *program, GError **error)
-{
-    const char *path = program->path;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "cannot run %s: %s", path,
-                    g_file_test(path, G_FILE_TEST_EXISTS) ? "it is not a file" : "there is no such file");
-    g_autofree char *contents = NULL;
-    if (!g_file_get_contents(path, &contents, &program->file_bytes, error))
-        return false;
-    if (program->file_bytes < sizeof(ElfW(Ehdr)))
-        return fail(error, "%s was not built by t3ecc: compile it with 't3ecc -o PROGRAM SOURCE.c'", path);
-    program->descriptor = memfd_create("t3e-program", MFD_CLOEXEC);
-    void *file = MAP_FAILED;
-    errno = EFBIG; /* what a short write means */
-    if (write(program->descriptor, contents, program->file_bytes) == (ssize_t)program->file_bytes)
-        file = mmap(NULL, program->file_bytes, PROT_READ, MAP_PRIVATE, program->descriptor, 0);
-    if (file == MAP_FAILED)
-        return fail(error, "cannot load %s: %s", path, g_strerror(errno));
-    program->file = file;
-    return true;
-}
-
-static bool holds_words(const ElfW(Shdr) * section)
-{
-    unsigned type = section->sh_type;
-    return type == SHT_RELA || type == SECTION_PACKED_RELOCATIONS || type == SHT_DYNAMIC ||
-           type == SHT_DYNSYM || type == SHT_SYMTAB;
-}
-
-static bool find_tables(struct program *program)
-{
-    const ElfW(Ehdr) *header = (const void *)program->file;
-    size_t limit = program->file_bytes;
-    if (memcmp(header->e_ident, own_header.e_ident, EI_VERSION) != 0 || header->e_type != ET_DYN ||
-        header->e_machine != own_header.e_machine || (header->e_phoff | header->e_shoff) % sizeof(void *) ||
-        !within(header->e_phoff, header->e_phnum * sizeof(ElfW(Phdr)), limit) ||
-        !within(header->e_shoff, header->e_shnum * sizeof(ElfW(Shdr)), limit))
-        return false;
-    program->segments = (const void *)(program->file + header->e_phoff);
-    program->segment_count = header->e_phnum;
-    program->sections = (const void *)(program->file + header->e_shoff);
-    program->section_count = header->e_shnum;
-    for (int i = 0; i < program->segment_count; i++) {
-        const ElfW(Phdr) *segment = &program->segments[i];
-        if (segment->p_type != PT_LOAD)
-            continue;
-        if (!within(segment->p_offset, segment->p_filesz, limit) || segment->p_filesz > segment->p_memsz ||
-            !within(segment->p_vaddr, segment->p_memsz, LARGEST_IMAGE))
-            return false;
-        program->image_bytes = MAX(program->image_bytes, segment->p_vaddr + segment->p_memsz);
-    }
-    for (int i = 0; i < program->section_count; i++) {
-        const ElfW(Shdr) *section = &program->sections[i];
-        if (section->sh_type != SHT_NOBITS && !within(section->sh_offset, section->sh_size, limit))
-            return false;
-        if (holds_words(section) && section->sh_offset % sizeof(void *))
-            return false;
-        if (section->sh_flags & SHF_ALLOC && !(section->sh_flags & SHF_TLS) &&
-            !within(section->sh_addr, section->sh_size, program->image_bytes))
-            return false;
-    }
-    return true;
-}
-
-const ElfW(Shdr) * program_section_named(const struct program *program, const char *name)
-{
-    const ElfW(Ehdr) *header = (const void *)program->file;
-    for (int i = 0; i < program->section_count; i++) {
-        const ElfW(Shdr) *section = &program->sections[i];
-        if (section->sh_type != SHT_NOBITS &&
-            g_str_equal(program_string(program, header->e_shstrndx, section->sh_name), name))
-            return section;
-    }
-    return NULL;
-}
-
-static bool check(struct program *program, GError **error)
-{
-    const ElfW(Shdr) *abi = find_tables(program) ? program_section_named(program, PROGRAM_ABI_SECTION) : NULL;
+    const ElfW(Shdr) *abi = module_section_named(module, PROGRAM_ABI_SECTION);
     if (!abi || !(abi->sh_flags & SHF_ALLOC) || abi->sh_flags & SHF_TLS || abi->sh_addr % sizeof(void *) ||
         abi->sh_size < PROGRAM_ABI_FIRST_BYTES)
-        return fail(error, "%s was not built by t3ecc: compile it with 't3ecc -o PROGRAM SOURCE.c'",
-                    program->path);
+        return fail(error, "%s %s", module->path, not_ours);
     int64_t version;
-    memcpy(&version, program_contents(program, abi), sizeof version);
+    memcpy(&version, module_contents(module, abi), sizeof version);
     if (version > PROGRAM_ABI_VERSION)
         return fail(error, "%s was built by a later t3ecc than this emulator's: compile it again",
-                    program->path);
+                    module->path);
     program->abi_offset = abi->sh_addr;
-    for (int i = 0; i < program->segment_count; i++) {
-        if (program->segments[i].p_type == PT_TLS)
-            return fail(error, "%s has thread-local variables: compile all of it with t3ecc", program->path);
+    return true;
+}
+
+/* The linker has assumed that the executable's thread-local data ends at the thread pointer, as it does. */
+static void place(struct program *program, struct module *module)
+{
+    g_ptr_array_add(program->modules, module);
+    module->offset = round_up(program->bytes, MAX(module->alignment, PAGE_BYTES));
+    program->alignment = MAX(program->alignment, MAX(module->alignment, PAGE_BYTES));
+    program->bytes = module->offset + round_up(module->bytes, PAGE_BYTES);
+    const ElfW(Phdr) *thread_data = module_segment(module, PT_TLS);
+    if (thread_data)
+        program->thread_bytes =
+            round_up(program->thread_bytes + thread_data->p_memsz, MAX(1, thread_data->p_align));
+    module->thread_offset = -(ptrdiff_t)program->thread_bytes;
+}
+
+/* By its own name for itself, or by its real path. */
+static struct module *find_loaded(const struct program *program, const char *name)
+{
+    for (unsigned i = 1; i < program->modules->len; i++) {
+        struct module *module = program_module(program, i);
+        if (g_str_equal(name, module->path) ||
+            g_str_equal(name, module_dynamic_text(module, module_dynamic(module, DT_SONAME, NULL))))
+            return module;
+    }
+    return NULL;
+}
+
+static struct module *add_library(struct program *program, const struct module *asker, const char *name,
+                                  GError **error)
+{
+    struct module *module = *name ? find_loaded(program, name) : NULL;
+    if (module)
+        return module;
+    g_autofree char *path = library_search(name, asker, program_module(program, 0));
+    if (!path) {
+        (void)fail(error, "%s needs a library that cannot be loaded: %s is not found", asker->path, name);
+        return NULL;
+    }
+    module = find_loaded(program, path);
+    if (!module && (module = module_open(path, "is not a shared library for this host", error)))
+        place(program, module);
+    return module;
+}
+
+/* Adds all that the modules from `first` on need, and links them. */
+static bool complete(struct program *program, unsigned first, bool is_initial, GError **error)
+{
+    for (unsigned i = first; i < program->modules->len; i++) {
+        struct module *module = program_module(program, i);
+        for (const ElfW(Dyn) *entry = NULL; (entry = module_dynamic(module, DT_NEEDED, entry));) {
+            const char *name = module_dynamic_text(module, entry);
+            if (symbols_cover_library(name))
+                continue;
+            struct module *library = add_library(program, module, name, error);
+            if (!library)
+                return false;
+            g_ptr_array_add(module->needed, library);
+        }
+    }
+    if (is_initial)
+        program->initial_count = program->modules->len;
+    for (unsigned i = first; i < program->modules->len; i++) {
+        if (!module_link(program, program_module(program, i), error))
+            return false;
     }
     return true;
 }
 
-static void close_library(void *library)
+static size_t writable_bytes(const struct module *module)
 {
-    dlclose(library);
+    size_t bytes = 0;
+    for (int i = 0; i < module->segment_count; i++) {
+        if (module->segments[i].p_type == PT_LOAD && module->segments[i].p_flags & PF_W)
+            bytes += module->segments[i].p_memsz;
+    }
+    return bytes;
 }
 
 struct program *program_open(const char *path, GError **error)
 {
+    struct module *executable = module_open(path, not_ours, error);
+    if (!executable)
+        return NULL;
     struct program *program = g_new(struct program, 1);
-    *program = (struct program){.path = g_strdup(path),
-                                .descriptor = -1,
-                                .fixups = g_array_new(false, false, sizeof(struct fixup)),
-                                .libraries = g_ptr_array_new_with_free_func(close_library)};
-    if (copy_file(program, error) && check(program, error) && program_link(program, error))
-        return program;
-    program_close(program);
-    return NULL;
+    *program = (struct program){.path = executable->path,
+                                .modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_close),
+                                .static_bytes = executable->bytes};
+    place(program, executable);
+    if (!check_abi(program, executable, error) || !complete(program, 0, true, error)) {
+        program_close(program);
+        return NULL;
+    }
+    for (unsigned i = 1; i < program->initial_count; i++)
+        program->static_bytes += writable_bytes(program_module(program, i));
+    program->alignment = MAX(program->alignment, program->uses_dlopen ? DLOPEN_ALIGNMENT : 0);
+    program->room = program->bytes + (program->uses_dlopen ? DLOPEN_BYTES : 0);
+    program->thread_room = program->thread_bytes + (program->uses_dlopen ? DLOPEN_THREAD_BYTES : 0);
+    return program;
 }
 
 void program_close(struct program *program)
 {
-    if (program->file)
-        munmap((void *)program->file, program->file_bytes);
-    if (program->descriptor >= 0)
-        close(program->descriptor);
-    g_array_unref(program->fixups);
-    g_ptr_array_unref(program->libraries);
-    g_free(program->path);
+    g_ptr_array_unref(program->modules);
     g_free(program);
+}
+
+struct module *program_add_library(struct program *program, const struct module *asker, const char *name,
+                                   GError **error)
+{
+    const struct program before = *program;
+    unsigned count = program->modules->len;
+    struct module *module = add_library(program, asker, name, error);
+    for (unsigned i = program->initial_count; i < count && count < program->modules->len; i++) {
+        if (program_module(program, i)->is_global)
+            g_ptr_array_add(module->needed, program_module(program, i));
+    }
+    if (module && complete(program, count, false, error)) {
+        if (program->bytes <= program->room && program->thread_bytes <= program->thread_room)
+            return module;
+        (void)fail(error, "%s does not fit in the room that a rank has for dlopen", name);
+    }
+    g_ptr_array_set_size(program->modules, (int)count);
+    *program = before;
+    return NULL;
+}
+
+struct module *program_module_at(const struct program *program, size_t offset)
+{
+    for (unsigned i = 0; i < program->modules->len; i++) {
+        struct module *module = program_module(program, i);
+        if (offset - module->offset < module->bytes)
+            return module;
+    }
+    return NULL;
+}
+
+GPtrArray *module_closure(struct module *module)
+{
+    GPtrArray *closure = g_ptr_array_new();
+    g_ptr_array_add(closure, module);
+    for (unsigned i = 0; i < closure->len; i++) {
+        const GPtrArray *needed = ((struct module *)closure->pdata[i])->needed;
+        for (unsigned j = 0; j < needed->len; j++) {
+            if (!g_ptr_array_find(closure, needed->pdata[j], NULL))
+                g_ptr_array_add(closure, needed->pdata[j]);
+        }
+    }
+    return closure;
 }

@@ -1,48 +1,38 @@
-/* A program file, checked and linked once, from which each rank's image is stamped. */
+/* A program: its executable and the shared libraries that it needs, laid out and linked once. Each rank's
+ * image is then stamped from it. */
 #pragma once
 
-#include "pe/base.h"
-
-#include <link.h>
-
-enum { SECTION_PACKED_RELOCATIONS = 19 }; /* SHT_RELR, which older headers lack */
-
-/* A word of the image that must be filled in. */
-struct fixup {
-    size_t offset;
-    uintptr_t value;
-    bool relative; /* to the image's base */
-};
+#include "pe/loader/module.h"
 
 struct program {
-    char *path;
-    int descriptor; /* of a private copy, so that the user may rebuild the file while it runs */
-    const char *file;
-    size_t file_bytes;
-    const ElfW(Phdr) * segments;
-    const ElfW(Shdr) * sections;
-    int segment_count, section_count;
-    size_t image_bytes, abi_offset;
-    bool uses_fenv; /* it calls functions of <fenv.h> */
-    GArray *fixups;
-    GPtrArray *libraries;
+    const char *path;
+    GPtrArray *modules;     /* the executable first */
+    unsigned initial_count; /* the others were opened by dlopen, and only some ranks may have them */
+    size_t abi_offset, alignment;
+    size_t bytes, room;               /* of addresses: that its modules take, and that they may */
+    size_t thread_bytes, thread_room; /* the same for thread-local data */
+    size_t static_bytes;              /* what its initial modules take of a PE's memory */
+    bool uses_dlopen;
 };
 
-/* Fails, naming the file and the cause, unless it is a program built by t3ecc whose every call can be bound.
+/* Fails, naming the file and the cause, unless it is a program built by t3ecc whose every symbol can be
+ * bound.
  */
 struct program *program_open(const char *path, GError **error);
 void program_close(struct program *program);
 
-/* The first section of an ELF type, or NULL. */
-const ElfW(Shdr) * program_section(const struct program *program, unsigned type);
+/* For dlopen: finds a library as `asker` would, and adds it and those that it needs unless they are there. A
+ * failure leaves the program as it was. */
+struct module *program_add_library(struct program *program, const struct module *asker, const char *name,
+                                   GError **error);
 
-const ElfW(Shdr) * program_section_named(const struct program *program, const char *name);
+static inline struct module *program_module(const struct program *program, unsigned index)
+{
+    return program->modules->pdata[index];
+}
 
-/* A section's contents, or a string in a string table. Every section lies within the file. */
-const void *program_contents(const struct program *program, const ElfW(Shdr) * section);
-const char *program_string(const struct program *program, unsigned table, size_t offset);
+/* The module at that offset from an image's base, or NULL. */
+struct module *program_module_at(const struct program *program, size_t offset);
 
-/* Opens the shared libraries and works out `fixups`. A call NAME binds to the emulator's t3e_libc_NAME where
- * there is one, which is how a rank gets a C library of its own, and otherwise to the emulator's or a shared
- * library's NAME. */
-bool program_link(struct program *program, GError **error);
+/* It and all that it needs, breadth first. Free only the array. */
+GPtrArray *module_closure(struct module *module);

@@ -4,6 +4,26 @@
 #include "shell/operands.h"
 #include "shell/output.h"
 
+static void add_process(json_t *list, const struct process_entry *entry, int32_t index, logical_pe pe)
+{
+    json_array_append_new(list, json_pack("{s:i, s:i, s:i, s:o, s:s}", "pid", entry->first_pid + index,
+                                          "ppid", INIT_PID, "pe", pe, "name", json_text(entry->name), "state",
+                                          entry->body->state(entry, index)));
+}
+
+static json_t *list_processes(const struct machine *machine)
+{
+    json_t *list = json_array();
+    for (const GList *link = machine->processes.head; link; link = link->next) {
+        const struct process_entry *entry = link->data;
+        int32_t index = 0;
+        const struct ranges *pes = entry->command_pe ? RANGES_OF(entry->command_pe->logical, 1) : entry->pes;
+        RANGES_EACH (pes, pe)
+            add_process(list, entry, index++, pe);
+    }
+    return list;
+}
+
 static bool run_ps(struct call *call, G_GNUC_UNUSED GError **error)
 {
     const GPtrArray *apps = call->session->machine->grm->apps;
@@ -14,6 +34,8 @@ static bool run_ps(struct call *call, G_GNUC_UNUSED GError **error)
             json_array_append_new(list, add_app(json_object(), apps->pdata[i]));
     }
     json_object_set_new(call->result, "apps", list);
+    if (option_given(call, "every"))
+        json_object_set_new(call->result, "processes", list_processes(call->session->machine));
     return true;
 }
 
@@ -31,8 +53,27 @@ static void show_row(const json_t *app)
     putchar('\n');
 }
 
+static void show_processes(const json_t *processes)
+{
+    const json_t *process;
+    size_t i;
+    puts(json_array_size(processes) ? "       PID       PPID     PE  STATE     NAME"
+                                    : "No process is running.");
+    json_array_foreach (processes, i, process) {
+        const char *name = get_text(process, "name");
+        printf("%10lld %10lld %6lld  %-9s ", get_integer(process, "pid"), get_integer(process, "ppid"),
+               get_integer(process, "pe"), get_text(process, "state"));
+        output_column(name, (int)MIN(g_utf8_strlen(name, -1), 36));
+        putchar('\n');
+    }
+}
+
 static void show_ps(G_GNUC_UNUSED const struct call *call, const json_t *result)
 {
+    if (json_object_get(result, "processes")) {
+        show_processes(json_object_get(result, "processes"));
+        return;
+    }
     const json_t *apps = json_object_get(result, "apps"), *app;
     size_t i;
     puts(json_array_size(apps) ? "  APID  USER      SIZE  PES            STATE     ELAPSED  STATUS  NAME"
@@ -46,7 +87,9 @@ static void show_ps(G_GNUC_UNUSED const struct call *call, const json_t *result)
 }
 
 COMMAND(ps, "ps", NULL, "Programs", "List applications, and why they wait or ended",
-        .options = OPTIONS({"all", 'a', NULL, "add those that have ended"}), .run = run_ps, .show = show_ps);
+        .options = OPTIONS({"all", 'a', NULL, "add those that have ended"},
+                           {"every", 'e', NULL, "list every process instead"}),
+        .run = run_ps, .show = show_ps);
 
 static bool run_kill(struct call *call, GError **error)
 {

@@ -1,5 +1,5 @@
 /* mpprun: launches a program. */
-#include "kernel/program_app.h"
+#include "kernel/proc/program_app.h"
 #include "kernel/sched/placement.h"
 #include "pe/names.h"
 #include "pe/units.h"

@@ -133,11 +133,12 @@ static bool describe(const struct study *study, json_t *result, GError **error)
         return false;
     g_autofree char *priority = choice_name(PRIORITY_CHOICES, experiment->design.priority);
     g_autofree char *classes = choice_name(SPLIT_CHOICES, experiment->design.split);
-    json_object_update_new(result, json_pack("{s:o, s:s, s:s, s:s, s:s, s:i, s:i, s:i}", "topology",
-                                             json_text(experiment->crowd.topology->name), "routing",
-                                             study->routing_name, "traffic", study->traffic_name, "priority",
-                                             priority, "classes", classes, "nodes", experiment->crowd.count,
-                                             "vcs", plan.count, "packet_flits", experiment->packet_flits));
+    json_object_update_new(result,
+                           json_pack("{s:o, s:s, s:s, s:s, s:s, s:i, s:i, s:i}", "topology",
+                                     json_text(experiment->endpoints.topology->name), "routing",
+                                     study->routing_name, "traffic", study->traffic_name, "priority",
+                                     priority, "classes", classes, "nodes", experiment->endpoints.count,
+                                     "vcs", plan.count, "packet_flits", experiment->packet_flits));
     if (study->machine) {
         json_object_set_new(result, "machine", json_text(study->machine->name));
         json_object_set_new(result, "cycle_ns", json_real(wire_read(study->machine->params).cycle_ns));

@@ -1,5 +1,5 @@
 /* fault link, fault router, repair link and repair router. */
-#include "kernel/network_faults.h"
+#include "kernel/faults/network_faults.h"
 #include "shell/operands.h"
 #include "shell/output.h"
 

@@ -1,6 +1,6 @@
 /* fault pe, repair pe and repair all. */
 #include "kernel/boot.h"
-#include "kernel/network_faults.h"
+#include "kernel/faults/network_faults.h"
 #include "shell/operands.h"
 #include "shell/output.h"
 

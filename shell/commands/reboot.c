@@ -37,7 +37,11 @@ static bool finish(struct call *call, GError **error)
         return fail(error, "the reboot was not waited for");
     set_message(call, "%s is up again at %s, with %d application PEs.", machine->name,
                 duration_text(machine->clock->now).text, machine->pool_size);
-    return machine_check_alive(machine, error);
+    return machine->state != MACHINE_HALTED ||
+           fail(error,
+                "the system is halted because OS %s is down and no command PE is left for its servers; "
+                "'repair all' mends the PEs for the next boot",
+                node_name(machine, machine->halted_by).text);
 }
 
 static void show(const struct call *call, const json_t *result)

@@ -1,5 +1,5 @@
 /* route: the path that a message takes. */
-#include "kernel/network_faults.h"
+#include "kernel/faults/network_faults.h"
 #include "shell/operands.h"
 #include "shell/output.h"
 

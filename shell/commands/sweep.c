@@ -35,7 +35,7 @@ static bool run_missing(struct call *call, const struct sweep *sweep, int jobs, 
     int reused = 0;
     for (unsigned i = 0; i < sweep->runs->len; i++) {
         const struct run *run = &g_array_index(sweep->runs, struct run, i);
-        if (run_status(run) == 0) {
+        if (run_status(run) == 0 && !run->lacks_output) {
             reused++;
         } else if (g_hash_table_add(seen, run->folder)) {
             if (!run_prepare(run, error))

@@ -85,6 +85,6 @@ json_t *point_json(const struct study *study, const struct measurement *measurem
     set_integer(point, "last_arrival_cycle", measurement->last_arrival);
     if (study->experiment.driver == &coherence_driver)
         add_coherence(point, measurement);
-    add_links(point, study->experiment.crowd.topology, measurement);
+    add_links(point, study->experiment.endpoints.topology, measurement);
     return point;
 }

@@ -32,7 +32,7 @@ static bool choose_network(struct study *study, GError **error)
     struct call *call = study->call;
     struct experiment *experiment = &study->experiment;
     if (call->operand_count) {
-        experiment->crowd.topology = study->own_topology = topology_new(call->operands[0], error);
+        experiment->endpoints.topology = study->own_topology = topology_new(call->operands[0], error);
         experiment->design = router_reference();
         experiment->packet_flits = REFERENCE_FLITS;
         return study->own_topology != NULL;
@@ -41,7 +41,7 @@ static bool choose_network(struct study *study, GError **error)
         return false;
     study->machine = call->session->machine;
     struct wire wire = wire_read(study->machine->params);
-    experiment->crowd.topology = study->machine->network->topology;
+    experiment->endpoints.topology = study->machine->network->topology;
     experiment->design = router_read(study->machine->params);
     experiment->packet_flits = wire.data_flits + wire.header_flits;
     return true;
@@ -60,7 +60,7 @@ static bool choose_routing(struct study *study, GError **error)
         design->adaptive_channels = adaptive >= 0;
         function = adaptive < 0 ? given : function;
     }
-    experiment->routing = routing_new(function, experiment->crowd.topology, experiment->seed, error);
+    experiment->routing = routing_new(function, experiment->endpoints.topology, experiment->seed, error);
     if (!experiment->routing)
         return false;
     study->routing_name = design->adaptivity == ADAPTIVE_OFF  ? experiment->routing->kind->name
@@ -71,35 +71,36 @@ static bool choose_routing(struct study *study, GError **error)
 
 static bool gather_crowd(struct study *study, GError **error)
 {
-    struct crowd *crowd = &study->experiment.crowd;
-    const struct topology *topology = crowd->topology;
+    struct endpoints *endpoints = &study->experiment.endpoints;
+    const struct topology *topology = endpoints->topology;
     study->absent = g_new0(bool, topology->node_count);
     if (topology->faults)
         routing_find_cut_off(study->experiment.routing, study->absent);
-    crowd->nodes = g_new0(node_id, topology->own_nodes);
+    endpoints->nodes = g_new0(node_id, topology->own_nodes);
     for (node_id node = 0; node < topology->own_nodes; node++) {
         if (!study->absent[node])
-            crowd->nodes[crowd->count++] = node;
+            endpoints->nodes[endpoints->count++] = node;
     }
-    return crowd->count || fail(error, "faults have cut off every node");
+    return endpoints->count || fail(error, "faults have cut off every node");
 }
 
 static bool choose_hot_spot(struct study *study, GError **error)
 {
-    struct crowd *crowd = &study->experiment.crowd;
-    int64_t node = crowd->nodes[0];
-    crowd->hot_fraction = 0.1;
-    if (!option_integer(study->call, "hot-node", 0, crowd->topology->own_nodes - 1, &node, error) ||
-        !option_number(study->call, "hot-fraction", 0, 1, &crowd->hot_fraction, error))
+    struct endpoints *endpoints = &study->experiment.endpoints;
+    int64_t node = endpoints->nodes[0];
+    endpoints->hot_fraction = 0.1;
+    if (!option_integer(study->call, "hot-node", 0, endpoints->topology->own_nodes - 1, &node, error) ||
+        !option_number(study->call, "hot-fraction", 0, 1, &endpoints->hot_fraction, error))
         return false;
-    crowd->hot_node = (node_id)node;
-    return !study->absent[node] || fail(error, "--hot-node: faults have cut off node %d", crowd->hot_node);
+    endpoints->hot_node = (node_id)node;
+    return !study->absent[node] ||
+           fail(error, "--hot-node: faults have cut off node %d", endpoints->hot_node);
 }
 
 static bool choose_pattern(struct study *study, const char *name, GError **error)
 {
     struct experiment *experiment = &study->experiment;
-    const struct topology *topology = experiment->crowd.topology;
+    const struct topology *topology = experiment->endpoints.topology;
     const struct pattern *pattern = experiment->pattern = pattern_find(name);
     if (!pattern) {
         g_autofree const char **names = pattern_names();
@@ -122,8 +123,8 @@ static bool choose_coherence(struct study *study, GError **error)
                 "packet") ||
         !option_integer(study->call, "outstanding", 1, MOST_OUTSTANDING, &outstanding, error))
         return false;
-    if (experiment->crowd.count > MOST_COHERENT_NODES ||
-        experiment->crowd.count * outstanding > MOST_MISS_REGISTERS)
+    if (experiment->endpoints.count > MOST_COHERENT_NODES ||
+        experiment->endpoints.count * outstanding > MOST_MISS_REGISTERS)
         return fail(error, "coherence traffic is limited to %s nodes, and %s outstanding misses in all",
                     count_text(MOST_COHERENT_NODES).text, count_text(MOST_MISS_REGISTERS).text);
     experiment->driver = &coherence_driver;
@@ -141,7 +142,7 @@ static bool choose_trace(struct study *study, const char *path, GError **error)
     if (!REFUSE(study->call, error, "does not go with --input, which is run once and measured whole",
                 "traffic", "load", "warmup", "cycles"))
         return false;
-    struct trace_limits limits = {experiment->crowd.topology->own_nodes, study->absent,
+    struct trace_limits limits = {experiment->endpoints.topology->own_nodes, study->absent,
                                   experiment->packet_flits};
     experiment->trace = trace_file_read(path, &limits, error);
     experiment->driver = &trace_driver;
@@ -242,7 +243,7 @@ static bool choose_cycles(struct study *study, GError **error)
 {
     struct experiment *experiment = &study->experiment;
     int64_t slowness = 1 + MAX(experiment->design.hop_cycles, experiment->packet_flits) / 24;
-    experiment->cycles = slowness * CLAMP(12000 * 512 / experiment->crowd.count, 1000, 24000);
+    experiment->cycles = slowness * CLAMP(12000 * 512 / experiment->endpoints.count, 1000, 24000);
     experiment->warmup = slowness * CLAMP(experiment->cycles / slowness / 4, 1000, 3000);
     experiment->drains = option_given(study->call, "drain");
     return option_integer(study->call, "warmup", 0, MOST_CYCLES, &experiment->warmup, error) &&
@@ -264,6 +265,6 @@ void study_clear(struct study *study)
     g_clear_pointer(&study->experiment.trace, g_array_unref);
     g_clear_pointer(&study->own_topology, topology_free);
     g_clear_pointer(&study->loads, g_array_unref);
-    g_free(study->experiment.crowd.nodes);
+    g_free(study->experiment.endpoints.nodes);
     g_free(study->absent);
 }

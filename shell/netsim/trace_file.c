@@ -1,5 +1,6 @@
 #include "shell/netsim/trace_file.h"
 
+#include "pe/inputs.h"
 #include "pe/units.h"
 #include "shell/netsim/netsim.h"
 #include "shell/progress.h"
@@ -191,6 +192,7 @@ static int compare_cycles(const void *a, const void *b)
 
 GArray *trace_file_read(const char *path, const struct trace_limits *limits, GError **error)
 {
+    input_note(path);
     FILE *stream = fopen(path, "r");
     if (!stream) {
         (void)fail(error, "cannot read %s: %s", path, g_strerror(errno));

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_BYTES = 32 << 20, MOST_TRIES = 1000 };
+enum { MOST_BYTES = 32 << 20 };
 
 static char folder[32], name[64];
 static long calls;
@@ -36,11 +36,9 @@ static long parse(const char *text, int scaled, long most)
 /* Rank 0 finds a name that neither the user nor another run has. */
 static void create(int rank)
 {
-    for (int run = 1, made = rank != 0; !made; run++) {
-        snprintf(name, sizeof name, "files-%d.tmp", run);
-        made = mkdir(name, 0755) == 0;
-        check(made || (errno == EEXIST && run < MOST_TRIES), "mkdir");
-    }
+    snprintf(name, sizeof name, "files-XXXXXX");
+    if (rank == 0)
+        check(mkdtemp(name) != NULL, "mkdtemp");
     memcpy(folder, name, sizeof folder);
     MPI_Bcast(folder, sizeof folder, MPI_CHAR, 0, MPI_COMM_WORLD);
     snprintf(name, sizeof name, "%s/%d", folder, rank);

@@ -1,7 +1,7 @@
 /* Job logs, in any format. Times are on the log's own clock. */
 #pragma once
 
-#include "kernel/timed_app.h"
+#include "kernel/proc/timed_app.h"
 #include "shell/replay/text.h"
 
 enum { MOST_JOBS = 10000000 };

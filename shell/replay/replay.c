@@ -21,7 +21,7 @@ static void submit(struct replay *replay, struct job *job)
     timed->app.name = job->name ? job->name : "job";
     timed->app.user = job->user;
     timed->app.ideal = replay->settings.ideal;
-    timed->app.replayed = timed->app.restart = true;
+    timed->app.unlogged = timed->app.ends_in_time = timed->app.restart = true;
     timed->app.owner = replay;
     grm_submit(replay->machine->grm, &timed->app);
 }

@@ -1,7 +1,8 @@
 /* A job log on its way through the machine. */
 #pragma once
 
-#include "shell/replay/outages.h"
+#include "shell/replay/fault_log.h"
+#include "shell/replay/settings.h"
 #include "shell/replay/timeline.h"
 
 #include <stdio.h>

@@ -1,17 +1,10 @@
 /* What the options of `replay` ask for. */
 #pragma once
 
+#include "kernel/faults/outages.h"
 #include "kernel/sched/grm.h"
 #include "shell/command.h"
 #include "shell/replay/log.h"
-
-struct fault_settings {
-    const char *path, *system; /* or NULL */
-    time_ns mtbf_ns, pe_mtbf_ns, repair_ns;
-    bool rejoin;          /* a mended PE needs no reboot */
-    int64_t reboot_after; /* or 0 */
-    time_ns reboot_every_ns;
-};
 
 struct settings {
     const struct policy *policy; /* these four are 0 where the machine file decides */

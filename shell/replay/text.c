@@ -1,5 +1,6 @@
 #include "shell/replay/text.h"
 
+#include "pe/inputs.h"
 #include "pe/pages.h"
 #include "pe/units.h"
 #include "shell/progress.h"
@@ -89,6 +90,7 @@ bool text_read(struct text *text, const char *path, GError **error)
     struct stat status;
     if (!piped && stat(path, &status) == 0 && !check_length(text, status.st_size, error))
         return false;
+    input_note(path);
     gzFile file = piped ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
     if (!file)
         return fail(error, "cannot read %s: %s", text->path, g_strerror(errno));

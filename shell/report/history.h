@@ -2,7 +2,7 @@
  * again, and netsim's curves. */
 #pragma once
 
-#include "kernel/app.h"
+#include "kernel/proc/app.h"
 
 #include <jansson.h>
 

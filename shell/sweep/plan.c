@@ -115,7 +115,7 @@ static void add_run(struct sweep *sweep, GPtrArray *choices, size_t number, char
     g_autofree char *here = g_get_current_dir();
     run.folder = g_strdup_printf("%s/runs/%.16s", sweep->folder, g_checksum_get_string(digest));
     run.request = json_pack("{s:o, s:o, s:o}", "arguments", words, "directory", json_text(here), "inputs",
-                            sweep_inputs(filled, known));
+                            sweep_inputs(filled, known, &run.lacks_output));
     g_array_append_val(sweep->runs, run);
 }
 

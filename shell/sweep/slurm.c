@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { MOST_TASKS = 1000 }; /* within Slurm's default MaxArraySize; tasks share any runs beyond */
+enum { MOST_TASKS = 1000 }; /* tasks share any runs beyond this, or beyond the site's MaxArraySize */
 
 static const char script[] = "#!/bin/sh\nexec \"$1\" sweep task \"$2\" \"$SLURM_ARRAY_TASK_ID\" \"$3\"\n";
 
@@ -38,10 +38,21 @@ static bool write_job(const char *own, GPtrArray *folders, GError **error)
     return well;
 }
 
+static unsigned most_tasks(void)
+{
+    g_autofree char *settings = NULL;
+    g_spawn_sync(NULL, (char *[]){"scontrol", "show", "config", NULL}, NULL,
+                 G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &settings, NULL, NULL, NULL);
+    const char *line = settings ? strstr(settings, "\nMaxArraySize") : NULL,
+               *equals = line ? strchr(line, '=') : NULL;
+    long allowed = equals ? strtol(equals + 1, NULL, 10) : MOST_TASKS;
+    return (unsigned)CLAMP(allowed, 1, MOST_TASKS);
+}
+
 static bool submit(struct child *sbatch, uv_loop_t *loop, const char *own, unsigned runs, int jobs,
                    GError **error)
 {
-    unsigned tasks = MIN(runs, MOST_TASKS);
+    unsigned most = most_tasks(), tasks = MIN(runs, most);
     g_autofree char *array = g_strdup_printf("--array=0-%u%%%d", tasks - 1, jobs ? jobs : (int)tasks);
     g_autofree char *program = installed_path("bin/t3e"), *step = g_strdup_printf("%u", tasks);
     char *arguments[] = {"sbatch",

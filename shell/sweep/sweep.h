@@ -3,7 +3,8 @@
  *   runs/HASH/stdout, stderr
  *   runs/HASH/done.json      the request again, with the exit status; written last
  *   results.csv
- * HASH is of the arguments. A run is reused when it succeeded and done.json holds the request as it is now.
+ * HASH is of the arguments. A run is reused when it succeeded and done.json holds the request as it is now,
+ * and the files that it writes are there.
  */
 #pragma once
 
@@ -17,6 +18,7 @@ struct run {
     char **values; /* by variable */
     char *folder;
     json_t *request;
+    bool lacks_output; /* a file that it writes is missing, so it is not reused */
 };
 
 struct sweep {
@@ -31,7 +33,7 @@ void sweep_clear(struct sweep *sweep);
 
 /* An object of the files that the arguments name, scripts' files too, with their digests. `known` keeps them.
  */
-json_t *sweep_inputs(char **arguments, json_t *known);
+json_t *sweep_inputs(char **arguments, json_t *known, bool *lacks_output);
 
 /* The exit status of a run that has finished as it is requested now, or -1. */
 int run_status(const struct run *run);

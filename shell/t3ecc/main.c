@@ -11,11 +11,11 @@
 
 enum show { SHOW_NOTHING, SHOW_ALL, SHOW_COMPILE, SHOW_LINK };
 
-struct request {
+struct compilation {
     GPtrArray *words; /* for the compiler */
-    const char *output;
     enum show show;
-    bool has_input, stops_early, shared, no_count, other_syntax;
+    bool has_input, stops_early, shared, no_count;
+    bool keeps_hook; /* as a call, since the assembler cannot be given add_inline_hook's file */
 };
 
 static const char usage[] = "Usage: t3ecc [OPTIONS OF GCC] FILE...\n"
@@ -60,7 +60,7 @@ static enum show show_option(const char *word)
 }
 
 /* `value` is the next word, where this option takes one. */
-static bool read_word(struct request *request, const char *word, const char *value, GError **error)
+static bool read_word(struct compilation *request, const char *word, const char *value, GError **error)
 {
     bool is_file = *word != '-' || !word[1], names_language = g_str_has_prefix(word, "-x");
     const char *attached = value || is_file ? value : word + 2;
@@ -79,10 +79,8 @@ static bool read_word(struct request *request, const char *word, const char *val
     request->stops_early |= ONE_OF(word, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r");
     request->shared |= g_str_equal(word, "-shared");
     request->no_count |= g_str_equal(word, "--no-count");
-    request->other_syntax |= g_str_has_prefix(word, "-masm=");
+    request->keeps_hook |= g_str_has_prefix(word, "-masm=") || g_str_has_prefix(word, "-flto");
     request->show = MAX(request->show, show_option(word));
-    if (g_str_has_prefix(word, "-o"))
-        request->output = attached;
     /* t3e's loader places the program, and the emulator is its MPI and SHMEM library. With -pipe the
      * assembler would read nothing after add_inline_hook's file. */
     if (show_option(word) || ONE_OF(word, "--no-count", "-static", "-static-pie", "-no-pie", "-pipe") ||
@@ -113,18 +111,16 @@ static void add_inline_hook(GPtrArray *words)
         g_ptr_array_add(words, g_strconcat("-Wa,", path, NULL));
 }
 
-/* A rank has one thread, so its thread-local variables are plain ones. */
-static void add_compile_options(GPtrArray *words, const struct request *request)
+static void add_compile_options(GPtrArray *words, const struct compilation *request)
 {
     add(words, "-D__t3e__", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-fstack-clash-protection",
-        "-U_FORTIFY_SOURCE",
-        "-D__thread=", "-D_Thread_local=", request->no_count ? NULL : "-fsanitize-coverage=trace-pc", NULL);
-    if (!request->no_count && !request->other_syntax)
+        request->no_count ? NULL : "-fsanitize-coverage=trace-pc", NULL);
+    if (!request->no_count && !request->keeps_hook)
         add_inline_hook(words);
 }
 
 /* The -z options keep a rank's image to four host mappings. */
-static void add_link_options(GPtrArray *words, const struct request *request)
+static void add_link_options(GPtrArray *words, const struct compilation *request)
 {
     if (request->shared) {
         add(words, "-Wl,--wrap=__sanitizer_cov_trace_pc", NULL);
@@ -137,12 +133,12 @@ static void add_link_options(GPtrArray *words, const struct request *request)
         "-Wl,--allow-shlib-undefined,-z,noseparate-code,-z,norelro,-z,now", NULL);
 }
 
-static bool links(const struct request *request)
+static bool links(const struct compilation *request)
 {
     return !request->stops_early && (request->has_input || request->show);
 }
 
-static GPtrArray *command_for(const struct request *request)
+static GPtrArray *command_for(const struct compilation *request)
 {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *headers = installed_path("include/t3e");
@@ -171,31 +167,7 @@ static void print_command(char **words)
     }
 }
 
-static bool has_no_state_to_share(const char *library)
-{
-    g_autofree char *stem = g_strndup(library, strcspn(library, ".-"));
-    return ONE_OF(stem, "libt3e", "libc", "libm", "libmvec", "libdl", "librt", "libpthread", "libgcc_s",
-                  "libatomic", "libubsan", "ld", "ld64");
-}
-
-static void warn_of_shared_libraries(const char *program)
-{
-    g_autofree char *listing = NULL;
-    const char *command[] = {"objdump", "-p", "--", program, NULL};
-    g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
-                 &listing, NULL, NULL, NULL);
-    g_auto(GStrv) lines = g_strsplit(listing ? listing : "", "\n", -1);
-    for (char **line = lines; *line; line++) {
-        char library[256];
-        if (sscanf(*line, " NEEDED %255s", library) == 1 && !has_no_state_to_share(library))
-            fprintf(stderr,
-                    "t3ecc: warning: all ranks will share one copy of the variables of the shared\n"
-                    "  library %s; link a static library to give each rank its own\n",
-                    library);
-    }
-}
-
-static int compile(const struct request *request, GError **error)
+static int compile(const struct compilation *request, GError **error)
 {
     g_autoptr(GPtrArray) words = command_for(request);
     if (request->show) {
@@ -207,8 +179,6 @@ static int compile(const struct request *request, GError **error)
                       G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
                       NULL, NULL, NULL, NULL, &status, error))
         return ERROR_FAILED;
-    if (!status && links(request) && !request->shared)
-        warn_of_shared_libraries(request->output);
     return WIFEXITED(status) ? WEXITSTATUS(status) : ERROR_FAILED;
 }
 
@@ -220,7 +190,7 @@ int main(int argc, char **argv)
     }
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;
-    struct request request = {words, "a.out"};
+    struct compilation request = {words};
     for (char **word = argv + 1; *word && !error; word++) {
         const char *option = *word, *value = takes_value(option) && word[1] ? *++word : NULL;
         read_word(&request, option, value, &error);

@@ -170,14 +170,14 @@ static const struct key keys[] = {
     {"every", PROCESSES | JOBS, read_duration, AT(every_ns), MICROSECOND, 366 * DAY},
     {"spacing", PROCESSES | JOBS, read_spacing, AT(regular)},
     {"memory", PROCESSES | JOBS, read_size, AT(memory_bytes), 0, INT64_C(1) << 40},
-    {"commands", PROGRAMS, read_count, AT(commands), 1, MOST_CALLS},
-    {"file_calls", PROGRAMS, read_count, AT(file_calls), 0, 1000000},
-    {"cpu", PROCESSES, read_duration, AT(cpu_ns), 0, 366 * DAY},
-    {"reads", PROCESSES, read_count, AT(reads), 0, MOST_CALLS},
-    {"writes", PROCESSES, read_count, AT(writes), 0, MOST_CALLS},
-    {"block", PROCESSES, read_size, AT(block_bytes), 1, FILE_STRIPE_BYTES},
-    {"nice", PROCESSES, read_count, AT(nice), 0, NICE_MOST},
-    {"burst", PROCESSES, read_count, AT(burst), 1, 10000},
+    {"commands", PROGRAMS, read_count, AT(work.commands), 1, MOST_CALLS},
+    {"file_calls", PROGRAMS, read_count, AT(work.file_calls), 0, 1000000},
+    {"cpu", PROCESSES, read_duration, AT(work.cpu_ns), 0, 366 * DAY},
+    {"reads", PROCESSES, read_count, AT(work.reads), 0, MOST_CALLS},
+    {"writes", PROCESSES, read_count, AT(work.writes), 0, MOST_CALLS},
+    {"block", PROCESSES, read_size, AT(work.block_bytes), 1, FILE_STRIPE_BYTES},
+    {"nice", PROCESSES, read_count, AT(work.nice), 0, NICE_MOST},
+    {"burst", PROCESSES, read_count, AT(work.burst), 1, 10000},
     {"at_once", PROCESSES, read_count, AT(at_once), 1, 10000},
     {"pes", JOBS, read_count, AT(pes), 1, 1 << 24},
     {"time", JOBS, read_duration, AT(run_ns), 1, 366 * DAY},
@@ -185,9 +185,12 @@ static const struct key keys[] = {
 };
 
 static const struct stream defaults[STREAM_KINDS] = {
-    [STREAM_SCRIPTS] = {.commands = 100, .file_calls = 2, .cpu_ns = SECOND},
-    [STREAM_COMPILATIONS] =
-        {.commands = 4, .file_calls = 200, .cpu_ns = 30 * SECOND, .reads = 50, .writes = 20},
+    [STREAM_SCRIPTS] = {.work.commands = 100, .work.file_calls = 2, .work.cpu_ns = SECOND},
+    [STREAM_COMPILATIONS] = {.work.commands = 4,
+                             .work.file_calls = 200,
+                             .work.cpu_ns = 30 * SECOND,
+                             .work.reads = 50,
+                             .work.writes = 20},
     [STREAM_JOBS] = {.regular = true},
 };
 
@@ -256,7 +259,7 @@ static const char *find_flaw(const struct reader *reader)
         return "needs 'every' or 'at', to say when its work starts";
     if (stream->kind == STREAM_JOBS && (!stream->pes || !stream->run_ns))
         return "needs 'pes' and 'time'";
-    if (stream->kind != STREAM_JOBS && !stream->commands && !stream->reads && !stream->writes)
+    if (stream->kind != STREAM_JOBS && !stream->work.commands && !stream->work.reads && !stream->work.writes)
         return "needs 'reads' or 'writes'";
     return NULL;
 }
@@ -293,9 +296,9 @@ static bool open_stream(struct reader *reader, const char *name, GError **error)
     stream->line = reader->line;
     stream->hours = g_array_new(false, false, sizeof(struct hours));
     add_hours(stream->hours, 0, DAY);
-    stream->block_bytes = 32 << 10;
-    stream->nice = NICE_DEFAULT;
-    stream->burst = 256;
+    stream->work.block_bytes = 32 << 10;
+    stream->work.nice = NICE_DEFAULT;
+    stream->work.burst = 256;
     stream->at_once = 1000;
     return true;
 }
@@ -344,13 +347,6 @@ static bool read_lines(struct reader *reader, char **lines, GError **error)
     return close_section(reader, error);
 }
 
-int64_t stream_rounds(const struct stream *stream)
-{
-    int64_t opens = (stream->commands * stream->file_calls + 1) / 2;
-    int64_t most = MAX(MAX(stream->commands, opens), MAX(stream->reads, stream->writes));
-    return MAX(1, (most + stream->burst - 1) / stream->burst);
-}
-
 static bool check_size(const struct plan *plan, const char *source, GError **error)
 {
     double jobs = 0, starts = 0, rounds = 0, work_ns = 0;
@@ -359,8 +355,8 @@ static bool check_size(const struct plan *plan, const char *source, GError **err
         double count = stream_daily_starts(stream) * (double)plan->days;
         jobs += stream->kind == STREAM_JOBS ? count : 0;
         starts += count;
-        rounds += MAX(1, count) * (double)stream_rounds(stream);
-        work_ns += MAX(1, count) * (double)(stream->cpu_ns + stream->run_ns);
+        rounds += MAX(1, count) * (double)synthetic_rounds(&stream->work);
+        work_ns += MAX(1, count) * (double)(stream->work.cpu_ns + stream->run_ns);
         if (work_ns > (double)TIME_LIMIT)
             return fail(error, "%s:%d: a workload's 'cpu' and 'time' may add up to 100 years at most", source,
                         stream->line);

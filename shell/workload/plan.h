@@ -1,8 +1,7 @@
 /* A workload as its file describes it: streams of like work, each with its hours. */
 #pragma once
 
-#include "pe/clock.h"
-#include "pe/random.h"
+#include "kernel/proc/synthetic.h"
 
 enum stream_kind {
     STREAM_SCRIPTS,
@@ -32,10 +31,8 @@ struct stream {
     int64_t regular;
 
     /* One process. */
-    int64_t commands, file_calls; /* the latter for each command */
-    time_ns cpu_ns;
-    int64_t reads, writes, block_bytes;
-    int64_t memory_bytes, nice, burst, at_once;
+    struct synthetic_work work;
+    int64_t memory_bytes, at_once;
 
     /* One job. */
     int64_t pes;
@@ -54,9 +51,6 @@ void plan_free(struct plan *plan);
 
 /* Whether one of the lines opens a section that only a workload has. */
 bool plan_resembles(const char *text, size_t bytes);
-
-/* A process takes turns at its kinds of call, in this many rounds, so that none has more than `burst`. */
-int64_t stream_rounds(const struct stream *stream);
 
 /* The times at which a stream's work starts, from the first midnight. They depend on the seed and on the
  * stream's own name and hours, so a change to one stream disturbs no other. */

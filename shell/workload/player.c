@@ -41,7 +41,7 @@ static void submit_job(struct feed *feed)
     job.app->label = stream->label;
     job.app->memory_bytes = stream->memory_bytes;
     job.app->limit_ns = stream->run_ns;
-    job.app->replayed = job.app->restart = true;
+    job.app->unlogged = job.app->ends_in_time = job.app->restart = true;
     job.app->owner = feed;
     g_array_append_val(feed->player->jobs, job);
     grm_submit(feed->player->machine->grm, job.app);
@@ -59,7 +59,7 @@ static bool start_one(struct feed *feed, time_ns due_ns)
         return false;
     logical_pe pe = placement_command_pe(machine, feed->stream->memory_bytes);
     if (pe >= 0)
-        process_start(feed, machine->map[pe], due_ns);
+        synthetic_start(&feed->processes, machine->map[pe], due_ns);
     return pe >= 0;
 }
 
@@ -79,13 +79,28 @@ static void start_due(struct event *event)
     }
 }
 
-void feed_resume(struct feed *feed)
+/* One of its processes or jobs is gone, or the machine is up again. */
+static void feed_resume(struct feed *feed)
 {
     struct player *player = feed->player;
     if (has_more(feed) && !event_scheduled(&feed->due))
         clock_schedule(player->machine->clock, &feed->due, player->machine->clock->now);
     if (player->deadlocked || (!feed->running && player_is_over(player)))
         player->done(player);
+}
+
+static void process_ended(struct synthetic_group *group, bool completed, time_ns due_ns)
+{
+    struct feed *feed = OWNER(group, struct feed, processes);
+    feed->player->deadlocked |= group->deadlocked;
+    feed->running--;
+    feed->lost += !completed;
+    feed->completed += completed;
+    if (completed) {
+        feed->cpu_s += (double)group->work->cpu_ns / SECOND;
+        feed->elapsed_s += (double)(group->machine->clock->now - due_ns) / SECOND;
+    }
+    feed_resume(feed);
 }
 
 static void run_ended(struct feed *feed, const struct app *app)
@@ -108,8 +123,6 @@ static void run_ended(struct feed *feed, const struct app *app)
 static void hear(struct listener *listener, const struct notice *notice)
 {
     struct player *player = OWNER(listener, struct player, listener);
-    if (notice->kind == NOTICE_PE_DOWN || notice->kind == NOTICE_STOPPING)
-        processes_kill(player, notice->kind == NOTICE_PE_DOWN ? notice->node : NULL);
     player->faults += notice->kind == NOTICE_PE_DOWN;
     player->reboots += notice->kind == NOTICE_MAPPED;
     for (struct feed *feed = player->feeds; feed < feeds_end(player); feed++) {
@@ -135,8 +148,10 @@ static char *find_refusal(const struct machine *machine, const struct stream *st
 
 static void prepare(struct feed *feed, struct player *player, const struct stream *stream)
 {
-    *feed = (struct feed){player, stream, .due.fire = start_due,
-                          .refusal = find_refusal(player->machine, stream)};
+    *feed =
+        (struct feed){player, stream, .due.fire = start_due, .refusal = find_refusal(player->machine, stream),
+                      .processes = {player->machine, stream->name, &stream->work,
+                                    stream->kind == STREAM_NETWORK, &player->random, process_ended}};
     arrivals_start(&feed->arrivals, stream, player->machine->seed);
     while (feed->arrivals.next_ns < player->from_ns && has_more(feed))
         arrivals_advance(&feed->arrivals);
@@ -163,9 +178,6 @@ bool player_start(struct player *player, struct machine *machine, GError **error
     player->offset_ns = machine->clock->now - player->from_ns;
     player->feeds = g_new(struct feed, streams->len);
     player->jobs = g_array_new(false, false, sizeof(struct played_job));
-    player->gpm = machine_part(machine, "gpm");
-    player->files = machine_part(machine, "file");
-    player->packets = machine_part(machine, "packet");
     player->random = random_stream(machine->seed, "workload files");
     for (unsigned i = 0; i < streams->len; i++)
         prepare(&player->feeds[i], player, streams->pdata[i]);
@@ -187,7 +199,8 @@ void player_stop(struct player *player)
     if (!player->machine)
         return;
     machine_unlisten(player->machine, &player->listener);
-    processes_kill(player, NULL);
+    for (struct feed *feed = player->feeds; feed < feeds_end(player); feed++)
+        synthetic_kill(&feed->processes);
     for (struct feed *feed = player->feeds; feed < feeds_end(player); feed++) {
         clock_cancel(player->machine->clock, &feed->due);
         g_free(feed->refusal);

@@ -2,7 +2,7 @@
  * to the servers, though no host file is touched. */
 #pragma once
 
-#include "kernel/timed_app.h"
+#include "kernel/proc/timed_app.h"
 #include "shell/workload/plan.h"
 
 /* A stream as it is played. */
@@ -13,7 +13,7 @@ struct feed {
     struct event due;
     char *refusal; /* why this machine can run none of it, or NULL */
     int64_t running, started, completed, lost, skipped;
-    int64_t calls, failed_calls;
+    struct synthetic_group processes;
     double cpu_s, elapsed_s; /* of what was completed; the latter from when each was due */
 };
 
@@ -33,14 +33,9 @@ struct player {
     time_ns offset_ns; /* the machine's time less the workload's */
     struct feed *feeds;
     GArray *jobs;
-    GQueue processes;
     struct listener listener;
     bool deadlocked;
     int64_t faults, reboots, requeued;
-
-    struct gpm *gpm;
-    struct file_server *files;
-    struct packet_server *packets;
     struct random random;
 };
 
@@ -52,13 +47,3 @@ void player_stop(struct player *player);
 
 /* All its work has ended, or the queues have deadlocked. */
 bool player_is_over(const struct player *player);
-
-/* Between player.c and process.c. */
-
-void process_start(struct feed *feed, struct node *node, time_ns due_ns);
-
-/* Ends those on that PE, or all if it is NULL. */
-void processes_kill(struct player *player, const struct node *node);
-
-/* One of its processes is gone. */
-void feed_resume(struct feed *feed);

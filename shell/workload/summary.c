@@ -16,8 +16,8 @@ static json_t *describe_feed(const struct feed *feed)
     return json_pack("{s:o, s:s, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:f}", "name", json_text(stream->name),
                      "kind", stream_kind_names[stream->kind], "started", (json_int_t)feed->started,
                      "completed", (json_int_t)feed->completed, "lost", (json_int_t)feed->lost, "skipped",
-                     (json_int_t)feed->skipped, "calls", (json_int_t)feed->calls, "failed_calls",
-                     (json_int_t)feed->failed_calls, "cpu_s", feed->cpu_s, "mean_elapsed_s",
+                     (json_int_t)feed->skipped, "calls", (json_int_t)feed->processes.calls, "failed_calls",
+                     (json_int_t)feed->processes.failed_calls, "cpu_s", feed->cpu_s, "mean_elapsed_s",
                      mean(feed->elapsed_s, feed->completed));
 }
 
@@ -38,9 +38,9 @@ static void add_warnings(json_t *warnings, const struct feed *feed)
         warn(warnings, feed, "was skipped: %s", feed->refusal);
     if (feed->lost)
         warn(warnings, feed, "lost %s to faults, reboots or kills", count_text(feed->lost).text);
-    if (feed->failed_calls)
+    if (feed->processes.failed_calls)
         warn(warnings, feed, "had %s reads and writes fail for want of a path",
-             count_text(feed->failed_calls).text);
+             count_text(feed->processes.failed_calls).text);
 }
 
 static int compare_waits(const void *a, const void *b)
@@ -99,7 +99,7 @@ void summary_add(json_t *result, const struct player *player)
     for (unsigned i = 0; i < player->plan->streams->len; i++) {
         const struct feed *feed = &player->feeds[i];
         add_to(&sums[feed->stream->kind], feed);
-        calls += feed->calls;
+        calls += feed->processes.calls;
         json_array_append_new(streams, describe_feed(feed));
         add_warnings(warnings, feed);
     }

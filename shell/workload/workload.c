@@ -3,6 +3,7 @@
 #include "kernel/boot.h"
 #include "kernel/sched/placement.h"
 #include "kernel/servers/pressure.h"
+#include "pe/inputs.h"
 #include "shell/output.h"
 #include "shell/paths.h"
 #include "shell/workload/summary.h"
@@ -27,6 +28,7 @@ static char *find_file(const char *operand)
 /* At most that many bytes. NULL on failure. */
 static char *read_start(const char *path, size_t most, size_t *bytes, GError **error)
 {
+    input_note(path);
     FILE *file = fopen(path, "rb");
     char *text = g_malloc(most);
     *bytes = file ? fread(text, 1, most, file) : 0;

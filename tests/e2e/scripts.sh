@@ -86,3 +86,42 @@ test_control_c_stops_the_reading_of_a_log() {
     [ "$status" = 130 ]
     says err "interrupted while reading the log"
 }
+
+test_no_output_replaces_an_input() {
+    echo '1 0 -1 60 4 -1 -1 4 60 -1 1 1 1 1 1 1 -1 -1' >l.swf
+    echo 'report script' >script
+    cp "$BUILD/share/t3e/machines/sn6702.ini" m.ini
+    cp "$BUILD/lib/t3e/programs/hello" program
+    ln l.swf link.swf
+    md5sum l.swf script m.ini program >sums
+    local words
+    for words in '--trace l.swf replay l.swf' '--trace link.swf replay l.swf' '--trace script -f script' '-f script' \
+        '-m m.ini --trace m.ini topo' '-m m.ini report m.ini' '-m m.ini mpprun -n 1 -o m.ini hello' \
+        '--trace program mpprun -n 1 ./program'; do
+        # shellcheck disable=SC2086
+        exits 1 t3e $words
+        says err "so it is not overwritten"
+        md5sum --quiet -c sums
+    done
+    exits 1 t3e -c 'replay l.swf; report l.swf'
+    md5sum --quiet -c sums
+}
+
+test_lines_may_end_with_cr() {
+    printf '# first\rmpprun -n 1 hello\r\nmpprun -n 2 hello\r' >script
+    results -f script
+    holds 'map(.size) == [1, 2]'
+}
+
+test_a_name_cannot_steer_the_terminal() {
+    cp "$BUILD/lib/t3e/programs/hello" $'a\033[2Jb'
+    exits 0 t3e -c $'mpprun -n 1 "./a\033[2Jb"; ps -a'
+    says out 'a?[2Jb'
+}
+
+test_a_killed_files_changes_no_later_run() {
+    t3e --json mpprun -n 4 files >before 2>&1
+    exits 137 t3e mpprun -n 4 --time 3ms files 1000
+    [ -d "$(echo files-*)" ]
+    t3e --json mpprun -n 4 files 2>&1 | cmp before -
+}

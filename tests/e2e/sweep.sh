@@ -68,6 +68,7 @@ start_slurm() {
     mkdir state spool
     cat >slurm.conf <<END
 ClusterName=test
+MaxArraySize=3
 SlurmctldHost=localhost(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmctldPort=$port
@@ -122,4 +123,13 @@ test_a_trace_is_no_input_and_loops_are_passed_on() {
     holds '.[0].reused == 2'
     cat dir/runs/*/request.json >out
     holds 'all(.arguments[:2] == ["--loops", "2"])'
+}
+
+test_a_deleted_output_is_made_again() {
+    local sweep=(sweep --vary 'n=1,2' -o study -- mpprun -n '{n}' -o 'hello{n}' hello)
+    results "${sweep[@]}"
+    rm hello2
+    results "${sweep[@]}"
+    holds '.[0].reused == 1'
+    says hello2 "rank 1 of 2"
 }

@@ -77,15 +77,6 @@ test_what_cannot_run_is_refused_plainly() {
     refuses "was not built by t3ecc" mpprun -n 2 ./native
 }
 
-test_a_shared_library_draws_a_warning() {
-    write_sources
-    t3ecc -shared count.c -o libcount.so
-    exits 0 t3ecc main.c -L. -lcount "-Wl,-rpath,$PWD"
-    says err warning libcount.so
-    exits 0 t3e mpprun -n 3 ./a.out
-    says out "count 3"
-}
-
 test_a_program_from_a_later_release_is_refused() {
     write_sources
     t3ecc main.c count.c

@@ -85,6 +85,27 @@ TEST(control_c_stops_work_that_does_not_run_the_clock)
     expect("interrupted while");
 }
 
+TEST(a_paste_runs_line_by_line)
+{
+    type("\033[200~mpprun -n 2 hello\rmpprun -n 3 hello\033[201~\n", "apid 1 (hello) exited");
+    expect("rank 2 of 3");
+}
+
+TEST(control_c_leaves_a_search)
+{
+    type("\022zzz", "failed reverse-i-search");
+    assert_int_equal(write(terminal, "\003", 1), 1);
+    type("mpprun -n 10 sum\n", "5000050000");
+}
+
+TEST(history_is_saved_as_it_is_made)
+{
+    type("help calls\n", "FUNCTION");
+    g_autofree char *path = g_build_filename(g_get_home_dir(), ".t3e_history", NULL), *saved = NULL;
+    assert_true(g_file_get_contents(path, &saved, NULL, NULL));
+    assert_true(g_str_has_suffix(saved, "help calls\n"));
+}
+
 TEST(a_log_is_not_awaited_from_the_keyboard)
 {
     type("replay -\n", "which is the terminal");
@@ -103,6 +124,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(tab_completes_and_history_recalls, start, stop),
         cmocka_unit_test_setup_teardown(control_c_stops_work_that_does_not_run_the_clock, start, stop),
+        cmocka_unit_test_setup_teardown(a_paste_runs_line_by_line, start, stop),
+        cmocka_unit_test_setup_teardown(control_c_leaves_a_search, start, stop),
+        cmocka_unit_test_setup_teardown(history_is_saved_as_it_is_made, start, stop),
         cmocka_unit_test_setup_teardown(a_log_is_not_awaited_from_the_keyboard, start, stop),
         cmocka_unit_test_setup_teardown(watch_redraws_until_a_key_is_pressed, start, stop),
         cmocka_unit_test_setup_teardown(control_c_pauses_and_wait_goes_on, start, stop)};

@@ -73,7 +73,7 @@ TEST(direction_order_reaches_all_of_sn6702)
     topology_free(topology);
 }
 
-TEST(a_streamed_copy_is_exact_at_any_alignment)
+TEST(a_guarded_copy_is_exact_at_any_alignment)
 {
     char from[400], to[400], wanted[400];
     for (size_t i = 0; i < sizeof from; i++)
@@ -82,7 +82,7 @@ TEST(a_streamed_copy_is_exact_at_any_alignment)
         for (size_t bytes = 0; bytes < 300; bytes++) {
             memset(to, 0, sizeof to);
             memcpy((char *)memset(wanted, 0, sizeof wanted) + start, from + 3, bytes);
-            assert_true(guarded_stream(to + start, from + 3, bytes));
+            assert_true(guarded_copy(to + start, from + 3, bytes));
             assert_memory_equal(to, wanted, sizeof to);
         }
     }
@@ -92,7 +92,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(events_fire_by_time_then_order),
                                        cmocka_unit_test(ranges_agree_with_a_bit_set),
-                                       cmocka_unit_test(a_streamed_copy_is_exact_at_any_alignment),
+                                       cmocka_unit_test(a_guarded_copy_is_exact_at_any_alignment),
                                        cmocka_unit_test(direction_order_reaches_all_of_sn6702)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

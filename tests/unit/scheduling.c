@@ -3,10 +3,10 @@
 
 #include "kernel/boot.h"
 #include "kernel/machine_file.h"
+#include "kernel/proc/timed_app.h"
 #include "kernel/sched/backlog.h"
 #include "kernel/sched/plan.h"
 #include "kernel/sched/psched.h"
-#include "kernel/timed_app.h"
 #include "pe/names.h"
 #include "pe/random.h"
 
@@ -39,7 +39,7 @@ static void submit(struct storm *storm)
     app->user = users[below(storm, 3)];
     app->limit_ns = timed->run_ns + below(storm, 3) * 20 * SECOND;
     app->ideal = storm->grm->rules.ideal;
-    app->replayed = app->restart = true;
+    app->unlogged = app->ends_in_time = app->restart = true;
     if (storm->rough) {
         timed->checkpoints = (struct checkpoints){below(storm, 2) * 7 * SECOND, SECOND};
         app->limit_ns *= below(storm, 10) > 0;

@@ -12,7 +12,7 @@ struct processor {
 
 struct processors {
     struct protocol protocol;
-    struct processor *each; /* by place in the crowd */
+    struct processor *each; /* by place in the endpoints */
     struct miss *registers; /* `outstanding` for each */
 };
 
@@ -44,10 +44,11 @@ static void access_until_miss(struct run *run, int32_t place, int64_t cycle)
     const struct experiment *experiment = run->experiment;
     struct processor *processor = &all->each[place];
     struct miss *registers = all->registers + (size_t)place * experiment->outstanding;
-    node_id node = experiment->crowd.nodes[place];
+    node_id node = experiment->endpoints.nodes[place];
     processor->due += random_exponential(&processor->random, PLAIN_MISS_FLITS / experiment->load);
     for (int hits = 0; hits < MOST_HITS; hits++) {
-        int32_t block = (int32_t)random_below(&processor->random, experiment->crowd.count * BLOCKS_A_HOME);
+        int32_t block =
+            (int32_t)random_below(&processor->random, experiment->endpoints.count * BLOCKS_A_HOME);
         enum access access = random_below(&processor->random, READS_A_WRITE + 1) ? ACCESS_READ : ACCESS_WRITE;
         struct miss *miss = free_register(registers, experiment->outstanding, block);
         if (!miss || copies_access(&all->protocol.blocks[block].copies, node) >= access)
@@ -63,7 +64,7 @@ static void advance(struct run *run, int64_t end)
 {
     const struct processors *all = run->state;
     for (int64_t cycle = fabric_cycle(run->fabric); cycle < MIN(end, run->stop); cycle++) {
-        for (int32_t i = 0; i < run->experiment->crowd.count; i++) {
+        for (int32_t i = 0; i < run->experiment->endpoints.count; i++) {
             if (all->each[i].due <= (double)cycle && all->each[i].in_use < run->experiment->outstanding)
                 access_until_miss(run, i, cycle);
         }
@@ -85,14 +86,14 @@ static const struct cargo *deliver(struct fabric_client *client, const struct ca
 static void start(struct run *run)
 {
     const struct experiment *experiment = run->experiment;
-    size_t count = experiment->crowd.count;
+    size_t count = experiment->endpoints.count;
     struct processors *all = run->state = g_new(struct processors, 1);
     *all = (struct processors){
         {run, g_new0(struct block, count * BLOCKS_A_HOME), .miss_latency = tally_new(), .closed = closed},
         g_new0(struct processor, count),
         g_new(struct miss, count * experiment->outstanding)};
     for (size_t i = 0; i < count; i++) {
-        all->each[i].random = node_stream(run, experiment->crowd.nodes[i]);
+        all->each[i].random = node_stream(run, experiment->endpoints.nodes[i]);
         all->each[i].due = random_exponential(&all->each[i].random, PLAIN_MISS_FLITS / experiment->load);
     }
     for (size_t i = 0; i < count * experiment->outstanding; i++)
@@ -111,7 +112,7 @@ static int64_t held_back(const struct run *run)
 {
     const struct processors *all = run->state;
     double cycles = 0;
-    for (int32_t i = 0; i < run->experiment->crowd.count; i++)
+    for (int32_t i = 0; i < run->experiment->endpoints.count; i++)
         cycles += MAX(0, (double)fabric_cycle(run->fabric) - all->each[i].due);
     return (int64_t)(3 * cycles * run->experiment->load / PLAIN_MISS_FLITS);
 }

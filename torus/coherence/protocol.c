@@ -18,7 +18,7 @@ static const struct {
 
 static node_id home_of(const struct protocol *protocol, const struct miss *miss)
 {
-    return protocol->run->experiment->crowd.nodes[miss->block / BLOCKS_A_HOME];
+    return protocol->run->experiment->endpoints.nodes[miss->block / BLOCKS_A_HOME];
 }
 
 /* Where a router has the ports, the cache enters by the first and two memory controllers by the next. */

@@ -46,7 +46,7 @@ static void step(struct run *run, int64_t limit)
 {
     const struct experiment *experiment = run->experiment;
     int64_t from = MAX(fabric_cycle(run->fabric), fabric_packets(run->fabric) ? 0 : run->next_birth);
-    int64_t end = MIN(limit, from + CLAMP(SLICE_NODE_CYCLES / experiment->crowd.count, 1, SLICE_CYCLES));
+    int64_t end = MIN(limit, from + CLAMP(SLICE_NODE_CYCLES / experiment->endpoints.count, 1, SLICE_CYCLES));
     if (experiment->driver->advance)
         experiment->driver->advance(run, end);
     else
@@ -160,7 +160,7 @@ bool experiment_run(const struct experiment *experiment, struct measurement *mea
     struct run run = {.experiment = experiment,
                       .measurement = measurement,
                       .client.carried = carried,
-                      .senders = experiment->crowd.count,
+                      .senders = experiment->endpoints.count,
                       .start = experiment->trace ? 0 : experiment->warmup,
                       .end = end,
                       .stop = experiment->drains ? end : CYCLE_NEVER,

@@ -23,7 +23,7 @@ extern const struct driver synthetic_driver, coherence_driver, trace_driver;
 struct experiment {
     struct routing *routing;
     struct router_design design;
-    struct crowd crowd;
+    struct endpoints endpoints;
     uint64_t seed;
 
     const struct driver *driver;

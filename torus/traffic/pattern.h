@@ -5,7 +5,7 @@
 #include "torus/topology.h"
 
 /* The nodes that take part: a network's own, less those that faults have cut off. */
-struct crowd {
+struct endpoints {
     const struct topology *topology;
     node_id *nodes;
     int32_t count;
@@ -17,7 +17,7 @@ struct crowd {
 struct pattern {
     const char *name;
     node_id (*partner)(const struct topology *topology, node_id node);
-    node_id (*draw)(const struct crowd *crowd, struct random *random);
+    node_id (*draw)(const struct endpoints *endpoints, struct random *random);
     bool (*suits)(const struct topology *topology); /* may be NULL */
     const char *needs;                              /* of the node count, where it does not suit */
 };

@@ -21,7 +21,7 @@ static void draw_next(const struct run *run, struct source *source)
     source->born += 1 + (int64_t)random_exponential(&source->random, synthetic->gap_scale);
     source->earlier++;
     if (experiment->pattern->draw)
-        source->to = experiment->pattern->draw(&experiment->crowd, &source->random);
+        source->to = experiment->pattern->draw(&experiment->endpoints, &source->random);
 }
 
 static void queue_next(struct run *run, node_id node)
@@ -53,18 +53,19 @@ static const struct cargo *deliver(struct fabric_client *client, const struct ca
 static void start(struct run *run)
 {
     const struct experiment *experiment = run->experiment;
-    const struct crowd *crowd = &experiment->crowd;
-    int32_t nodes = crowd->topology->own_nodes;
+    const struct endpoints *endpoints = &experiment->endpoints;
+    int32_t nodes = endpoints->topology->own_nodes;
     struct synthetic *synthetic = run->state = g_malloc0(sizeof *synthetic + nodes * sizeof(struct source));
     g_autofree bool *present = g_new0(bool, nodes);
     synthetic->gap_scale = -1 / log1p(-experiment->load / experiment->packet_flits);
     run->client.sent = sent;
     run->client.deliver = deliver;
-    for (int32_t i = 0; i < crowd->count; i++)
-        present[crowd->nodes[i]] = true;
+    for (int32_t i = 0; i < endpoints->count; i++)
+        present[endpoints->nodes[i]] = true;
     run->senders = 0;
     for (node_id node = 0; node < nodes; node++) {
-        node_id to = experiment->pattern->draw ? node : experiment->pattern->partner(crowd->topology, node);
+        node_id to =
+            experiment->pattern->draw ? node : experiment->pattern->partner(endpoints->topology, node);
         bool sends = present[node] && present[to];
         synthetic->sources[node] = (struct source){node_stream(run, node), -1, -1, to, sends};
         run->senders += sends;
@@ -77,7 +78,7 @@ static int64_t created(const struct run *run)
 {
     const struct synthetic *synthetic = run->state;
     int64_t count = 0, end = MIN(fabric_cycle(run->fabric), run->stop);
-    for (node_id node = 0; node < run->experiment->crowd.topology->own_nodes; node++) {
+    for (node_id node = 0; node < run->experiment->endpoints.topology->own_nodes; node++) {
         struct source ahead = synthetic->sources[node];
         if (!ahead.sends)
             continue;

@@ -1,7 +1,7 @@
 /* The checking of the arguments that collectives share. All of these raise. */
 #pragma once
 
-#include "ipc/mpi/coll/schedule.h"
+#include "ipc/coll/algorithms.h"
 
 /* A buffer for each peer, as the program gave it, and unchecked, since most ranks' is not significant. */
 struct spread {
@@ -20,6 +20,24 @@ struct spread {
 #define TYPED(side, field)                                                                                   \
     (&(struct spread){side, 0, 0, true, true, side##_counts, .field = side##_places, .types = side##_types})
 
+/* Defines a blocking call and its nonblocking twin from `plan`, an expression that makes the collective. */
+#define COLLECTIVE(blocking, nonblocking, plan, ...)                                                         \
+    int blocking(__VA_ARGS__)                                                                                \
+    {                                                                                                        \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
+        struct comm *comm = comm_get(mpi, handle);                                                           \
+        collective_run(plan);                                                                                \
+        return MPI_SUCCESS;                                                                                  \
+    }                                                                                                        \
+    int nonblocking(__VA_ARGS__, MPI_Request *request)                                                       \
+    {                                                                                                        \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
+        struct comm *comm = comm_get(mpi, handle);                                                           \
+        *OUT(request) = MPI_REQUEST_NULL;                                                                    \
+        *request = collective_handle(plan);                                                                  \
+        return MPI_SUCCESS;                                                                                  \
+    }
+
 /* Refuses MPI_IN_PLACE. */
 struct buffer coll_buffer(struct mpi_rank *mpi, const void *base, int64_t count, MPI_Datatype type);
 
@@ -34,8 +52,3 @@ struct blocks spread_blocks(struct mpi_rank *mpi, const struct spread *spread, i
 
 /* Returns whether this rank is the root. */
 bool root_check(struct mpi_rank *mpi, const struct comm *comm, int root);
-
-static inline struct buffer no_buffer(void)
-{
-    return buffer_of_bytes(NULL, 0);
-}

@@ -1,29 +1,11 @@
-/* Barriers: the application's barrier tree where all its ranks wait, and otherwise messages. */
+/* MPI's barriers: the application's barrier tree where all its ranks wait, and otherwise messages. */
 #include "ipc/mpi/coll/arguments.h"
-#include "ipc/mpi/coll/patterns.h"
 #include "ipc/mpi/collectives.h"
-#include "ipc/trees.h"
 
 /* For barriers inside other calls, which need not have the same name in all ranks. */
 static const char inner[] = "barrier";
 
-static struct collective *plan_barrier(struct mpi_rank *mpi, struct comm *comm, const char *family)
-{
-    struct team team = team_of(collective_new(mpi, comm, (struct signature){family}), 0);
-    if (!comm->local) {
-        plan_short_sum(team.coll, no_buffer(), no_buffer());
-        return team.coll;
-    }
-    plan_tree_gather(&team, &(struct parts){no_buffer(), team.size});
-    if (!team.me) {
-        plan_send(team.coll, comm, no_buffer(), 0);
-        plan_receive(team.coll, comm, no_buffer(), 0);
-    }
-    plan_tree_bcast(&team, no_buffer());
-    return team.coll;
-}
-
-struct barrier_wait {
+struct ledger_wait {
     struct wait wait;
     const struct comm *comm;
     uint32_t number;
@@ -31,7 +13,7 @@ struct barrier_wait {
 
 static int32_t describe(const struct wait *wait, GString *text)
 {
-    const struct barrier_wait *waiting = OWNER(wait, struct barrier_wait, wait);
+    const struct ledger_wait *waiting = OWNER(wait, struct ledger_wait, wait);
     return ledger_describe(waiting->comm, waiting->number, text);
 }
 
@@ -52,14 +34,12 @@ static void check_context(struct mpi_rank *mpi, const struct comm *comm)
 static void barrier(struct mpi_rank *mpi, struct comm *comm, const char *family)
 {
     if (comm->local || comm->size < mpi->rank->world->size) {
-        collective_run(plan_barrier(mpi, comm, family));
+        collective_run(barrier_new(mpi, comm, family));
         return;
     }
-    struct barrier_wait waiting = {{describe}, comm, ledger_enter(mpi, comm, (struct signature){family})};
+    struct ledger_wait waiting = {{describe}, comm, ledger_enter(mpi, comm, (struct signature){family})};
     check_context(mpi, comm);
-    barrier_arrive(mpi->rank);
-    while (!barrier_passed(mpi->rank))
-        mpi_block(mpi, &waiting.wait);
+    barrier_of_all(mpi->rank, &waiting.wait);
 }
 
 void coll_barrier(struct mpi_rank *mpi, struct comm *comm)
@@ -69,21 +49,21 @@ void coll_barrier(struct mpi_rank *mpi, struct comm *comm)
 
 struct request *coll_ibarrier(struct mpi_rank *mpi, struct comm *comm)
 {
-    return collective_start(plan_barrier(mpi, comm, NULL));
+    return collective_start(barrier_new(mpi, comm, NULL));
 }
 
 int MPI_Barrier(MPI_Comm comm)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     barrier(mpi, comm_get(mpi, comm), NULL);
     return MPI_SUCCESS;
 }
 
 int MPI_Ibarrier(MPI_Comm handle, MPI_Request *request)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *comm = comm_get(mpi, handle);
     *OUT(request) = MPI_REQUEST_NULL;
-    *request = collective_handle(plan_barrier(mpi, comm, NULL));
+    *request = collective_handle(barrier_new(mpi, comm, NULL));
     return MPI_SUCCESS;
 }

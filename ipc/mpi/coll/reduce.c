@@ -1,7 +1,5 @@
-/* Reductions and scans. Operators work only on the collective's own copies of the data, and the order in
- * which they are applied depends on nothing but the arguments and the number of ranks. */
+/* MPI's reductions and scans. */
 #include "ipc/mpi/coll/arguments.h"
-#include "ipc/mpi/coll/patterns.h"
 #include "ipc/mpi/collectives.h"
 
 struct operands {
@@ -14,18 +12,10 @@ struct operands {
 
 #define OPERANDS(count) (&(struct operands){in, out, count, type, op})
 
-static struct collective *reduction_new(struct mpi_rank *mpi, struct comm *comm,
-                                        const struct operands *operands, struct buffer in, int root)
+static struct collective *checked_reduction(struct mpi_rank *mpi, struct comm *comm,
+                                            const struct operands *operands, struct buffer in, int root)
 {
-    struct reducer reducer = reducer_get(mpi, operands->op, operands->type);
-    struct signature signature = {.root = root, .bytes = buffer_bytes(in)};
-    if (reducer.kernel) {
-        signature.op = reducer.op;
-        signature.item = reducer.item->uniform;
-    }
-    struct collective *coll = collective_new(mpi, comm, signature);
-    coll->reducer = reducer;
-    return coll;
+    return reduction_new(mpi, comm, reducer_get(mpi, operands->op, operands->type), in, root);
 }
 
 static struct buffer input(struct mpi_rank *mpi, const struct operands *operands, int64_t count,
@@ -40,41 +30,6 @@ static struct buffer output(struct mpi_rank *mpi, const struct operands *operand
     return coll_buffer(mpi, operands->out, operands->count, operands->type);
 }
 
-static struct buffer plan_own_copy(struct collective *coll, struct buffer in)
-{
-    struct buffer copy = plan_buffer(coll, reducer_count(&coll->reducer, in), coll->reducer.item);
-    plan_copy(coll, copy, in);
-    return copy;
-}
-
-static bool should_split(const struct team *team, struct buffer in)
-{
-    const struct reducer *reducer = &team->coll->reducer;
-    return team_should_split(team, buffer_bytes(in)) && reducer->commutes &&
-           reducer_count(reducer, in) >= team->size;
-}
-
-/* Returns where the team's root will have the result. */
-static struct buffer plan_reduce(const struct team *team, struct buffer in)
-{
-    if (!should_split(team, in))
-        return plan_tree_reduce(team, in);
-    struct parts parts = {plan_own_copy(team->coll, in), team->size};
-    plan_halving_reduce(team, &parts);
-    plan_tree_gather(team, &parts);
-    return parts.whole;
-}
-
-/* Between two groups: each rank 0 gets the other group's result. */
-static void plan_swap(const struct team *team, struct buffer in, struct buffer theirs)
-{
-    struct buffer ours = plan_reduce(team, in);
-    if (team->me)
-        return;
-    plan_send(team->coll, team->coll->request.comm, ours, 0);
-    plan_receive(team->coll, team->coll->request.comm, theirs, 0);
-}
-
 static struct collective *reduce(struct mpi_rank *mpi, struct comm *comm, const struct operands *operands,
                                  int root)
 {
@@ -83,7 +38,7 @@ static struct collective *reduce(struct mpi_rank *mpi, struct comm *comm, const 
         return collective_new(mpi, comm, (struct signature){0});
     struct buffer in = root == MPI_ROOT ? no_buffer() : input(mpi, operands, operands->count, is_root);
     struct buffer out = is_root ? output(mpi, operands) : no_buffer();
-    struct collective *coll = reduction_new(mpi, comm, operands, in, root);
+    struct collective *coll = checked_reduction(mpi, comm, operands, in, root);
     if (root == MPI_ROOT) {
         plan_receive(coll, comm, out, 0);
     } else if (coll->reducer.kernel && hardware_tree_serves(coll)) {
@@ -104,27 +59,8 @@ static struct collective *reduce(struct mpi_rank *mpi, struct comm *comm, const 
 static struct collective *allreduce(struct mpi_rank *mpi, struct comm *comm, const struct operands *operands)
 {
     struct buffer in = input(mpi, operands, operands->count, !comm->local), out = output(mpi, operands);
-    struct collective *coll = reduction_new(mpi, comm, operands, in, NO_ROOT);
-    struct team team = team_of(coll, 0);
-    if (comm->local) {
-        plan_swap(&team, in, out);
-        plan_bcast(&team, out);
-    } else if (coll->reducer.kernel && hardware_tree_serves(coll)) {
-        plan_hardware_reduce(coll, in, out);
-    } else if (coll->reducer.kernel && coll->reducer.item->size == coll->reducer.item->extent &&
-               buffer_bytes(in) <= SHORT_SUM_BYTES) {
-        plan_short_sum(coll, in, out);
-    } else if (should_split(&team, in)) {
-        struct parts parts = {plan_own_copy(coll, in), team.size};
-        plan_halving_reduce(&team, &parts);
-        plan_doubling_allgather(&team, &parts);
-        plan_copy(coll, out, parts.whole);
-    } else {
-        struct buffer result = plan_tree_reduce(&team, in);
-        if (!team.me)
-            plan_copy(coll, out, result);
-        plan_bcast(&team, out);
-    }
+    struct collective *coll = checked_reduction(mpi, comm, operands, in, NO_ROOT);
+    plan_allreduce(coll, in, out);
     return coll;
 }
 
@@ -161,7 +97,7 @@ static struct collective *reduce_scatter(struct mpi_rank *mpi, struct comm *comm
     struct buffer out = output(mpi, operands);
     int64_t total = counts ? sum_counts(mpi, counts, comm->size) : out.count * comm->size;
     struct buffer in = input(mpi, operands, total, !comm->local);
-    struct collective *coll = reduction_new(mpi, comm, operands, in, NO_ROOT);
+    struct collective *coll = checked_reduction(mpi, comm, operands, in, NO_ROOT);
     struct team team = team_of(coll, 0);
     struct parts parts = {plan_buffer(coll, reducer_count(&coll->reducer, in), coll->reducer.item), team.size,
                           counts ? plan_starts(coll, counts, in) : NULL};
@@ -191,7 +127,7 @@ static struct collective *scan(struct mpi_rank *mpi, struct comm *comm, const st
     struct buffer in = input(mpi, operands, operands->count, true);
     bool has_result = kind == INCLUSIVE || comm->rank;
     struct buffer out = has_result ? output(mpi, operands) : no_buffer();
-    struct collective *coll = reduction_new(mpi, comm, operands, in, NO_ROOT);
+    struct collective *coll = checked_reduction(mpi, comm, operands, in, NO_ROOT);
     struct buffer partial = plan_own_copy(coll, in), lower = plan_buffer(coll, partial.count, partial.type);
     struct buffer result = kind == INCLUSIVE ? partial : plan_buffer(coll, partial.count, partial.type);
     for (int32_t gap = 1; gap < comm->size; gap *= 2) {
@@ -211,10 +147,10 @@ static struct collective *scan(struct mpi_rank *mpi, struct comm *comm, const st
 
 int MPI_Reduce_local(const void *in, void *out, int count, MPI_Datatype type, MPI_Op op)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct buffer left = coll_buffer(mpi, in, count, type), right = coll_buffer(mpi, out, count, type);
     struct collective *coll =
-        reduction_new(mpi, comm_get(mpi, MPI_COMM_SELF), OPERANDS(count), left, NO_ROOT);
+        checked_reduction(mpi, comm_get(mpi, MPI_COMM_SELF), OPERANDS(count), left, NO_ROOT);
     struct buffer result = plan_own_copy(coll, right);
     plan_combine(coll, result, plan_own_copy(coll, left));
     plan_copy(coll, right, result);

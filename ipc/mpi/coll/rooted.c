@@ -1,38 +1,20 @@
-/* Broadcast, gather and scatter. Between two groups, the root deals with the other group's rank 0. */
+/* MPI's broadcast, gather and scatter. Between two groups, the root deals with the other group's rank 0. */
 #include "ipc/mpi/coll/arguments.h"
-#include "ipc/mpi/coll/patterns.h"
 #include "ipc/mpi/collectives.h"
 
 /* Longer blocks go straight between each rank and the root, whose link is the limit anyway. */
 enum { TREE_BLOCK_BYTES = 2048 };
 
-static struct collective *bcast(struct mpi_rank *mpi, struct comm *comm, struct buffer buffer, int root)
-{
-    struct collective *coll =
-        collective_new(mpi, comm, (struct signature){.root = root, .bytes = buffer_bytes(buffer)});
-    if (hardware_tree_serves(coll)) {
-        plan_hardware_bcast(coll, buffer, root);
-    } else if (root == MPI_ROOT) {
-        plan_send(coll, comm, buffer, 0);
-    } else if (root != MPI_PROC_NULL) {
-        struct team team = team_of(coll, comm->local ? 0 : root);
-        if (comm->local && !team.me)
-            plan_receive(coll, comm, buffer, root);
-        plan_bcast(&team, buffer);
-    }
-    return coll;
-}
-
 static struct collective *checked_bcast(struct mpi_rank *mpi, struct comm *comm, const struct spread *data,
                                         int root)
 {
     root_check(mpi, comm, root);
-    return bcast(mpi, comm, root == MPI_PROC_NULL ? no_buffer() : spread_single(mpi, data), root);
+    return broadcast_new(mpi, comm, root == MPI_PROC_NULL ? no_buffer() : spread_single(mpi, data), root);
 }
 
 void coll_bcast(struct mpi_rank *mpi, struct comm *comm, void *data, int64_t bytes, int root)
 {
-    collective_run(bcast(mpi, comm, buffer_of_bytes(data, bytes), root));
+    collective_run(broadcast_new(mpi, comm, buffer_of_bytes(data, bytes), root));
 }
 
 /* A scatter is a gather backwards, so one plan serves both. */

@@ -170,12 +170,12 @@ static int perform(struct mpi_rank *mpi, struct window *window, const struct acc
 #define ACCESS(plain, with_request, sent, fetched, op, ...)                                                  \
     int plain(__VA_ARGS__, MPI_Win win)                                                                      \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         return perform(mpi, window_get(mpi, win), &(struct access){sent, fetched, TARGET, op});              \
     }                                                                                                        \
     int with_request(__VA_ARGS__, MPI_Win win, MPI_Request *request)                                         \
     {                                                                                                        \
-        MPI_ENTER();                                                                                         \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
         struct window *window = window_get(mpi, win);                                                        \
         return perform(mpi, window, &(struct access){sent, fetched, TARGET, op, OUT(request)});              \
     }
@@ -195,7 +195,7 @@ ACCESS(MPI_Get_accumulate, MPI_Rget_accumulate, ORIGIN, RESULT, &op, const void 
 int MPI_Fetch_and_op(const void *buffer, void *result, MPI_Datatype type, int target, MPI_Aint place,
                      MPI_Op op, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     MPI_REQUIRE(datatype_get(mpi, type)->predefined, MPI_ERR_TYPE, "the datatype must be a predefined one");
     return perform(mpi, window,
@@ -206,7 +206,7 @@ int MPI_Fetch_and_op(const void *buffer, void *result, MPI_Datatype type, int ta
 int MPI_Compare_and_swap(const void *buffer, const void *compare, void *result, MPI_Datatype type, int target,
                          MPI_Aint place, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     MPI_REQUIRE(type_is_comparable(datatype_get(mpi, type)), MPI_ERR_TYPE,
                 "the datatype must be a predefined integer, logical or byte");

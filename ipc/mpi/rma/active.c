@@ -49,7 +49,7 @@ void epoch_enter(struct window *window, int32_t rank)
 
 int MPI_Win_fence(int assertions, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     assertions_check(mpi, assertions,
                      MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED |
@@ -95,7 +95,7 @@ static bool hear_completion(struct order *order, struct window *window)
 
 int MPI_Win_post(MPI_Group group, int assertions, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     assertions_check(mpi, assertions, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT);
     MPI_REQUIRE(!window->posted, MPI_ERR_RMA_SYNC, "the last MPI_Win_post has had no MPI_Win_wait");
@@ -107,7 +107,7 @@ int MPI_Win_post(MPI_Group group, int assertions, MPI_Win win)
 
 int MPI_Win_start(MPI_Group group, int assertions, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     assertions_check(mpi, assertions, MPI_MODE_NOCHECK);
     MPI_REQUIRE(!window->started && !window->locks && !window->locked_all && !window->fence_used,
@@ -124,7 +124,7 @@ int MPI_Win_start(MPI_Group group, int assertions, MPI_Win win)
 
 int MPI_Win_complete(MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     MPI_REQUIRE(window->started, MPI_ERR_RMA_SYNC, "there was no MPI_Win_start");
     for (int32_t i = 0; i < window->started->size; i++) {
@@ -171,7 +171,7 @@ static void end_exposure(struct window *window)
 
 int MPI_Win_wait(MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window_wait wait = exposure_get(mpi, win);
     window_wait(&wait);
     end_exposure(wait.window);
@@ -180,7 +180,7 @@ int MPI_Win_wait(MPI_Win win)
 
 int MPI_Win_test(MPI_Win win, int *flag)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window_wait wait = exposure_get(mpi, win);
     mpi_poll(mpi);
     *OUT(flag) = all_completed(&wait);

@@ -145,6 +145,6 @@ void order_send(struct order *order)
     count(order, 1);
     order->message.parcel.bytes = HEADER_BYTES + order->bytes_out;
     order->message.deliver = arrived;
-    task_charge(&mpi->rank->task, mpi->shared->send_ns);
+    task_charge(&mpi->rank->task, mpi->shared->costs.send_ns);
     transport_send(&mpi->rank->endpoint, to->endpoint.address, &order->message, task_now(&mpi->rank->task));
 }

@@ -101,7 +101,7 @@ static void flush(struct window *window, const struct target *target, bool is_lo
 
 int MPI_Win_lock(int kind, int rank, int assertions, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = lockable_get(mpi, win, assertions);
     MPI_REQUIRE(kind == MPI_LOCK_SHARED || kind == MPI_LOCK_EXCLUSIVE, MPI_ERR_LOCKTYPE,
                 "%d is neither MPI_LOCK_SHARED nor MPI_LOCK_EXCLUSIVE", kind);
@@ -129,7 +129,7 @@ static struct target *locked_target(struct window *window, int rank, bool or_all
 
 int MPI_Win_unlock(int rank, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
@@ -142,7 +142,7 @@ int MPI_Win_unlock(int rank, MPI_Win win)
 
 int MPI_Win_lock_all(int assertions, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = lockable_get(mpi, win, assertions);
     MPI_REQUIRE(!window->locks, MPI_ERR_RMA_SYNC, "it holds a lock on the window already");
     window->locked_all = true;
@@ -153,7 +153,7 @@ int MPI_Win_lock_all(int assertions, MPI_Win win)
 
 int MPI_Win_unlock_all(MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     MPI_REQUIRE(window->locked_all, MPI_ERR_RMA_SYNC, "there was no MPI_Win_lock_all");
     for (int32_t first = 0; first < window->comm->size; first += TARGETS_A_PAGE) {
@@ -184,32 +184,32 @@ static int flush_all(struct window *window, bool is_local)
 
 int MPI_Win_flush(int rank, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return flush_one(window_get(mpi, win), rank, false);
 }
 
 int MPI_Win_flush_local(int rank, MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return flush_one(window_get(mpi, win), rank, true);
 }
 
 int MPI_Win_flush_all(MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return flush_all(window_get(mpi, win), false);
 }
 
 int MPI_Win_flush_local_all(MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     return flush_all(window_get(mpi, win), true);
 }
 
 /* A window has one copy, so this only lets what is due arrive. */
 int MPI_Win_sync(MPI_Win win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     window_get(mpi, win);
     mpi_poll(mpi);
     return MPI_SUCCESS;

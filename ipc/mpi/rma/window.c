@@ -165,7 +165,6 @@ static struct window *window_new(struct mpi_rank *mpi, struct comm *comm, MPI_In
                               .bytes = bytes,
                               .unit = unit,
                               .flavor = flavor,
-                              .model = MPI_WIN_UNIFIED,
                               .writer = -1};
     window->pages = mpi_alloc(mpi, page_count(window) * sizeof *window->pages);
     list_init(&window->lock_queue);
@@ -174,16 +173,18 @@ static struct window *window_new(struct mpi_rank *mpi, struct comm *comm, MPI_In
     count_window(mpi, 1);
     window->object.handle = handle_new(mpi, KIND_WIN, window);
     attribute_preset(mpi, &window->object, MPI_WIN_BASE, base);
-    attribute_preset(mpi, &window->object, MPI_WIN_SIZE, &window->bytes);
-    attribute_preset(mpi, &window->object, MPI_WIN_DISP_UNIT, &window->unit);
-    attribute_preset(mpi, &window->object, MPI_WIN_CREATE_FLAVOR, &window->flavor);
-    attribute_preset(mpi, &window->object, MPI_WIN_MODEL, &window->model);
+    struct window_attributes *shown = window->shown = rank_lend(mpi->rank, sizeof *shown);
+    *shown = (struct window_attributes){bytes, unit, flavor, MPI_WIN_UNIFIED};
+    attribute_preset(mpi, &window->object, MPI_WIN_SIZE, &shown->bytes);
+    attribute_preset(mpi, &window->object, MPI_WIN_DISP_UNIT, &shown->unit);
+    attribute_preset(mpi, &window->object, MPI_WIN_CREATE_FLAVOR, &shown->flavor);
+    attribute_preset(mpi, &window->object, MPI_WIN_MODEL, &shown->model);
     return window;
 }
 
 int MPI_Win_create(void *base, MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, MPI_Win *win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     *OUT(win) = MPI_WIN_NULL;
     *win = window_new(mpi, parent, info, MPI_WIN_FLAVOR_CREATE, base, bytes, unit)->object.handle;
@@ -192,7 +193,7 @@ int MPI_Win_create(void *base, MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm
 
 int MPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     *OUT(win) = MPI_WIN_NULL;
     *win = window_new(mpi, parent, info, MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1)->object.handle;
@@ -211,14 +212,14 @@ static void allocate(struct mpi_rank *mpi, struct comm *comm, MPI_Info info, int
 
 int MPI_Win_allocate(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, void *base, MPI_Win *win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     allocate(mpi, intracomm_get(mpi, comm), info, MPI_WIN_FLAVOR_ALLOCATE, bytes, unit, base, win);
     return MPI_SUCCESS;
 }
 
 int MPI_Win_allocate_shared(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, void *base, MPI_Win *win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     MPI_REQUIRE(parent->size == 1, MPI_ERR_RMA_SHARED,
                 "PEs share no memory, so the communicator must come from MPI_Comm_split_type");
@@ -228,7 +229,7 @@ int MPI_Win_allocate_shared(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm co
 
 int MPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *bytes, int *unit, void *base)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct window *window = window_get(mpi, win);
     MPI_REQUIRE(window->flavor == MPI_WIN_FLAVOR_SHARED, MPI_ERR_RMA_FLAVOR,
                 "the window was not made by MPI_Win_allocate_shared");
@@ -250,7 +251,7 @@ static struct window *dynamic_get(struct mpi_rank *mpi, MPI_Win win)
 
 int MPI_Win_attach(MPI_Win win, void *base, MPI_Aint bytes)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = dynamic_get(mpi, win);
     MPI_REQUIRE(bytes >= 0, MPI_ERR_SIZE, "the size is %ld", bytes);
     struct region region = {(uintptr_t)base, (uintptr_t)base + bytes};
@@ -269,7 +270,7 @@ int MPI_Win_attach(MPI_Win win, void *base, MPI_Aint bytes)
 
 int MPI_Win_detach(MPI_Win win, const void *base)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = dynamic_get(mpi, win);
     int32_t at = regions_up_to(window, (uintptr_t)base) - 1;
     MPI_REQUIRE(at >= 0 && window->regions[at].start == (uintptr_t)base, MPI_ERR_BASE,
@@ -288,8 +289,9 @@ static void window_destroy(struct window *window)
         mpi_free(window->pages[i]);
     if (owns_memory(window->flavor) && window->base)
         rank_free(mpi->rank, window->base);
+    rank_take_back(mpi->rank, window->shown);
     count_window(mpi, -1);
-    mpi->frame->blamed = NULL;
+    mpi->blamed = NULL;
     handle_free(mpi, window->object.handle);
     object_clear(&window->object);
     info_free(window->info);
@@ -301,7 +303,7 @@ static void window_destroy(struct window *window)
 
 int MPI_Win_free(MPI_Win *win)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, *OUT(win));
     MPI_REQUIRE(!window->locks && !window->locked_all, MPI_ERR_RMA_SYNC,
                 "it still holds a lock on the window");
@@ -318,7 +320,7 @@ int MPI_Win_free(MPI_Win *win)
 
 int MPI_Win_get_group(MPI_Win win, MPI_Group *group)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct window *window = window_get(mpi, win);
     *OUT(group) = group_handle(mpi, window->comm->group);
     return MPI_SUCCESS;
@@ -326,7 +328,7 @@ int MPI_Win_get_group(MPI_Win win, MPI_Group *group)
 
 int MPI_Win_set_info(MPI_Win win, MPI_Info info)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     struct window *window = window_get(mpi, win);
     set_hints(window, info_get(mpi, info));
     return MPI_SUCCESS;
@@ -334,7 +336,7 @@ int MPI_Win_set_info(MPI_Win win, MPI_Info info)
 
 int MPI_Win_get_info(MPI_Win win, MPI_Info *info)
 {
-    MPI_ENTER();
+    struct mpi_rank *mpi = mpi_enter(__func__);
     const struct window *window = window_get(mpi, win);
     *OUT(info) = handle_new(mpi, KIND_INFO, info_copy(mpi, window->info));
     return MPI_SUCCESS;

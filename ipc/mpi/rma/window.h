@@ -4,7 +4,7 @@
  * answer. Orders from one rank to another keep their order. */
 #pragma once
 
-#include "ipc/mpi/coll/op.h"
+#include "ipc/coll/op.h"
 #include "ipc/mpi/request.h"
 
 #include <stdalign.h>
@@ -32,6 +32,12 @@ struct roster {
     struct window *windows[];
 };
 
+/* The program is handed pointers to these, so they are a copy in its own memory. */
+struct window_attributes {
+    MPI_Aint bytes;
+    int unit, flavor, model;
+};
+
 struct window {
     struct object object;
     struct mpi_rank *mpi;
@@ -40,7 +46,8 @@ struct window {
     struct info *info;
     char *base;
     MPI_Aint bytes;
-    int unit, flavor, model;
+    int unit, flavor;
+    struct window_attributes *shown;
     struct region *regions; /* attached to a dynamic window, in order */
     int32_t region_count, region_capacity;
 

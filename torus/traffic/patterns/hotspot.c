@@ -1,11 +1,11 @@
 /* A share of the packets goes to one node, and the rest to any. */
 #include "torus/traffic/pattern.h"
 
-static node_id draw(const struct crowd *crowd, struct random *random)
+static node_id draw(const struct endpoints *endpoints, struct random *random)
 {
-    if (random_fraction(random) < crowd->hot_fraction)
-        return crowd->hot_node;
-    return crowd->nodes[random_below(random, crowd->count)];
+    if (random_fraction(random) < endpoints->hot_fraction)
+        return endpoints->hot_node;
+    return endpoints->nodes[random_below(random, endpoints->count)];
 }
 
 TRAFFIC_PATTERN(hotspot, "hotspot", .draw = draw);

@@ -1,9 +1,9 @@
 /* Any node, the sender included. */
 #include "torus/traffic/pattern.h"
 
-static node_id draw(const struct crowd *crowd, struct random *random)
+static node_id draw(const struct endpoints *endpoints, struct random *random)
 {
-    return crowd->nodes[random_below(random, crowd->count)];
+    return endpoints->nodes[random_below(random, endpoints->count)];
 }
 
 TRAFFIC_PATTERN(uniform, "uniform", .draw = draw);

@@ -1,0 +1,42 @@
+/* An application that runs a program built by t3ecc, one rank on each of its PEs. */
+#pragma once
+
+#include "ipc/world.h"
+#include "kernel/proc/app.h"
+
+/* The shell's side of a program's standard streams. */
+struct terminal {
+    /* `stream` is 1 or 2. */
+    void (*write)(struct terminal *terminal, int stream, const char *text, size_t bytes);
+    /* At most a line of standard input; 0 at its end. NULL where the program may not have it. */
+    size_t (*read)(struct terminal *terminal, char *text, size_t bytes);
+    void (*close)(struct terminal *terminal);
+    bool exclusive; /* no other text will follow the program's */
+    bool prompts;   /* someone types the input, and must first see an unfinished line */
+};
+
+struct program_app {
+    struct app app;
+    struct program *program; /* NULL once the application has ended for good */
+    char **arguments, **environment;
+    struct terminal *terminal;
+    bool strace, profiled;
+    time_ns local_call_ns;
+    struct profile *profile; /* of its latest run, if it is profiled or traced */
+    struct world world;      /* while it runs */
+};
+
+/* Takes the program and the terminal. Submit it next. */
+struct program_app *program_app_new(const struct app *request, struct program *program,
+                                    char *const *arguments, struct terminal *terminal);
+
+static inline struct program_app *program_app_of(const struct rank *rank)
+{
+    return OWNER(rank->world, struct program_app, world);
+}
+
+/* The PE that a rank is on now. */
+static inline struct node *rank_node(const struct rank *rank)
+{
+    return &program_app_of(rank)->app.machine->nodes[rank->task.pe->number];
+}

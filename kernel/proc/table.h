@@ -1,0 +1,35 @@
+/* The process table. It lists all that runs on the machine's PEs, and ends what a dead PE or a stop takes
+ * with it. What a process does is its body's affair: a program, a job from a log, or a workload's synthetic
+ * process. */
+#pragma once
+
+#include "kernel/machine.h"
+
+/* The parent of what the console starts. */
+enum { INIT_PID = 1 };
+
+struct process_entry;
+
+struct process_body {
+    /* That PE has died, or all have stopped if it is NULL. It must leave the table. */
+    void (*lose)(struct process_entry *entry, const struct node *node);
+    /* A word, such as "running", for its process of that index. */
+    const char *(*state)(const struct process_entry *entry, int32_t index);
+};
+
+/* One process on a command PE, or an application's, one on each of its PEs, with consecutive ids. */
+struct process_entry {
+    const struct process_body *body;
+    const char *name;
+    struct node *command_pe;  /* or NULL */
+    const struct ranges *pes; /* without a command PE */
+    int32_t first_pid;        /* 0 to be given one */
+    GList link;
+};
+
+/* Set all but the link first. */
+void process_enter(struct machine *machine, struct process_entry *entry);
+void process_leave(struct machine *machine, struct process_entry *entry);
+
+/* The ids of an application's processes, which are the same in every run. */
+int32_t process_first_pid(int32_t apid);

@@ -1,0 +1,7 @@
+#include <stdlib.h>
+int main(void)
+{
+    volatile double *p = malloc(800);
+    for (long i = 0, j = 0; j < 100; i += 100)
+        p[i] = 1;
+}
