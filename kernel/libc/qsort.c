@@ -19,14 +19,14 @@ static void merge_sort(const struct sort *sort, char *first, size_t count)
     char *right = first + half * bytes, *end = first + count * bytes;
     merge_sort(sort, first, half);
     merge_sort(sort, right, count - half);
-    char *left = memcpy(sort->spare, first, half * bytes), *left_end = left + half * bytes;
+    char *left = memmove(sort->spare, first, half * bytes), *left_end = left + half * bytes;
     for (; left < left_end && right < end; first += bytes) {
         char **next =
             (int)UPCALL(sort->compare, WORD(left), WORD(right), WORD(sort->argument)) <= 0 ? &left : &right;
-        memcpy(first, *next, bytes);
+        memmove(first, *next, bytes);
         *next += bytes;
     }
-    memcpy(first, left, (size_t)(left_end - left));
+    memmove(first, left, (size_t)(left_end - left));
 }
 
 LIBC(void, qsort_r, (void *first, size_t count, size_t bytes, void *compare, void *argument))

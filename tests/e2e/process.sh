@@ -24,7 +24,7 @@ test_an_overrun_of_a_global_leaves_the_clock_alone() {
 test_a_message_into_a_dead_frame_harms_no_one() {
     compile process/dead_frame -w -O0
     survives 139 -n 2 ./dead_frame
-    says err "rank 1's receive buffer" "a function that has returned" "called by post at dead_frame.c:5"
+    says err "rank 1's receive buffer" "a function that has returned" "called by post at dead_frame.c:$(grep -n MPI_Irecv "$ROOT/tests/programs/process/dead_frame.c" | cut -d: -f1)"
 }
 
 test_only_what_malloc_gave_can_be_freed() {

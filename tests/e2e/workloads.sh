@@ -73,7 +73,7 @@ test_bursts_count_as_their_calls() {
     for file in day single; do
         results -m t3e:8 -c "replay $file; servers"
         holds '.[1].servers | map({(.name): .requests}) | add | [.gpm, .file, .disk, .packet] == [20000 + 2, 12028, 28, 56]'
-        holds '.[1].servers[] | select(.name == "gpm").busy_ns == 4000 * 360e3'
+        holds '.[1].servers[] | select(.name == "gpm").busy_ns == 4000 * 360e3 + 120e3 + 70e3'
         holds '.[0] | .system_calls == 32014 and .application_cpu_s == 8 * 3600 and .jobs == 1'
     done
 }
