@@ -1,4 +1,4 @@
-# make            builds build/bin/t3e and build/bin/t3ecc, and installs nothing
+# make            builds build/bin/t3e and the compilers beside it, and installs nothing
 # make run        builds, plays a tour, and stays at the console
 # make test       builds and runs the tests; ONLY=WORD picks the test files whose names hold WORD
 # make test-slow  runs the long tests, and those that need a browser or Slurm
@@ -23,7 +23,8 @@ SOURCE_FLAGS := -std=gnu11 -I. -D_GNU_SOURCE -U_FORTIFY_SOURCE -DT3E_VERSION='"$
 sources = $(sort $(shell find $(1) -name '*.[cS]'))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
-EMULATOR := $(filter-out shell/main.c shell/t3ecc/% shell/programs/% kernel/crt/%,$(call sources,pe torus ipc kernel shell))
+EMULATOR := $(filter-out shell/main.c shell/t3ecc/% shell/programs/% shell/shims/% kernel/crt/% ipc/fortran/%,\
+    $(call sources,pe torus ipc kernel shell))
 COMPILER := $(call sources,shell/t3ecc) shell/paths.c
 HEADERS := $(shell find ipc kernel -type f -path '*/include/*')
 PROGRAMS := $(patsubst shell/%.c,$(BUILD)/lib/t3e/%,$(call sources,shell/programs))
@@ -141,5 +142,5 @@ $(BUILD)/share/t3e/machines/%: kernel/machines/%
 $(BUILD)/share/t3e/workloads/%: shell/workloads/%
 	install -D -m 644 $< $@
 
-include .ci/install.mk
+include .ci/languages.mk .ci/install.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -6,7 +6,7 @@
 PREFIX ?= /usr/local
 RELEASE := t3e-$(VERSION)
 
-EXECUTABLES := bin/t3e bin/t3ecc lib/t3e/libt3e.so $(PROGRAMS:$(BUILD)/%=%)
+EXECUTABLES := bin/t3e bin/t3ecc $(LANGUAGE_COMMANDS:$(BUILD)/%=%) lib/t3e/libt3e.so $(PROGRAMS:$(BUILD)/%=%)
 MANUAL := $(addprefix share/doc/t3e/,README.md $(shell find docs -type f ! -path 'docs/man/*' ! -name '*.jq'))
 PLAIN_FILES := $(filter-out $(EXECUTABLES) %/.copied,$(TOOLCHAIN:$(BUILD)/%=%) $(DATA:$(BUILD)/%=%)) $(MANUAL) \
     $(addprefix include/t3e/,$(shell printf '%s\n' $(HEADERS) | sed 's,.*/include/,,')) \

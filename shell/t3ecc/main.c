@@ -1,6 +1,7 @@
-/* t3ecc: the host's C compiler, with what a program needs to run on the emulator. */
+/* t3ecc, t3ecxx and t3efort: the host's compilers, with what a program needs to run on the emulator. */
 #include "pe/base.h"
 #include "shell/paths.h"
+#include "shell/t3ecc/language.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -13,14 +14,14 @@ enum show { SHOW_NOTHING, SHOW_ALL, SHOW_COMPILE, SHOW_LINK };
 
 struct compilation {
     GPtrArray *words; /* for the compiler */
+    const struct language *language;
+    const char *foreign_source; /* a file in another language, or NULL */
     enum show show;
     bool has_input, stops_early, shared, no_count;
     bool keeps_hook; /* as a call, since the assembler cannot be given add_inline_hook's file */
 };
 
-static const char usage[] = "Usage: t3ecc [OPTIONS OF GCC] FILE...\n"
-                            "Compiles and links C, with MPI and SHMEM, for t3e.\n\n"
-                            "  --no-count        build at native speed; only t3e_compute takes time\n"
+static const char usage[] = "  --no-count        build at native speed; only t3e_compute takes time\n"
                             "  -show             print the command, and run nothing\n"
                             "  -showme:compile   print only the options for compiling\n"
                             "  -showme:link      print only the options for linking\n";
@@ -29,22 +30,7 @@ static bool takes_value(const char *word)
 {
     return ONE_OF(word, "-o", "-x", "-I", "-L", "-l", "-D", "-U", "-include", "-imacros", "-isystem",
                   "-iquote", "-idirafter", "-MF", "-MT", "-MQ", "-Xlinker", "-Xassembler", "-Xpreprocessor",
-                  "-u", "-z", "-T", "--param");
-}
-
-/* The language of a file, or of the value of -x, if t3ecc cannot take it. */
-static const char *other_language(const char *word, bool is_file)
-{
-    const char *suffix = is_file ? strrchr(word, '.') : NULL;
-    g_autofree char *lower = g_ascii_strdown(suffix ? suffix : "", -1);
-    if (is_file ? suffix && (g_str_equal(suffix, ".C") ||
-                             ONE_OF(lower, ".cc", ".cp", ".cpp", ".cxx", ".c++", ".ii"))
-                : g_str_has_prefix(word, "c++"))
-        return "C++";
-    if (is_file ? ONE_OF(lower, ".f", ".for", ".ftn", ".fpp", ".f77", ".f90", ".f95", ".f03", ".f08")
-                : *word == 'f')
-        return "Fortran";
-    return NULL;
+                  "-u", "-z", "-T", "-J", "--param");
 }
 
 static enum show show_option(const char *word)
@@ -62,16 +48,12 @@ static enum show show_option(const char *word)
 /* `value` is the next word, where this option takes one. */
 static bool read_word(struct compilation *request, const char *word, const char *value, GError **error)
 {
-    bool is_file = *word != '-' || !word[1], names_language = g_str_has_prefix(word, "-x");
+    bool is_file = *word != '-' || !word[1];
     const char *attached = value || is_file ? value : word + 2;
-    const char *language = is_file          ? other_language(word, true)
-                           : names_language ? other_language(attached, false)
-                                            : NULL;
-    if (language)
-        return fail(error, "%s is %s, and t3e runs only C programs", is_file ? word : attached, language);
-    if (ONE_OF(word, "-fopenmp", "--openmp", "-fopenacc") ||
-        g_str_has_prefix(word, "-ftree-parallelize-loops"))
-        return fail(error, "%s needs threads, and a rank has only one", word);
+    if (is_file && language_of_file(word) && language_of_file(word) != request->language)
+        request->foreign_source = word;
+    if (g_str_equal(word, "-fopenacc"))
+        return fail(error, "%s needs an accelerator or threads, and a rank has neither", word);
     if (ONE_OF(word, "-pg", "-m32") ||
         (g_str_has_prefix(word, "-fsanitize=") && !g_str_equal(word, "-fsanitize=undefined")))
         return fail(error, "t3e cannot run a program built with %s", word);
@@ -84,7 +66,8 @@ static bool read_word(struct compilation *request, const char *word, const char 
     /* t3e's loader places the program, and the emulator is its MPI and SHMEM library. With -pipe the
      * assembler would read nothing after add_inline_hook's file. */
     if (show_option(word) || ONE_OF(word, "--no-count", "-static", "-static-pie", "-no-pie", "-pipe") ||
-        (g_str_has_prefix(word, "-l") && ONE_OF(attached, "mpi", "mpich", "sma", "shmem", "oshmem")))
+        (g_str_has_prefix(word, "-l") &&
+         ONE_OF(attached, "mpi", "mpich", "mpicxx", "mpifort", "sma", "shmem", "oshmem")))
         return true;
     g_ptr_array_add(request->words, g_strdup(word));
     if (value)
@@ -122,6 +105,10 @@ static void add_compile_options(GPtrArray *words, const struct compilation *requ
 /* The -z options keep a rank's image to four host mappings. */
 static void add_link_options(GPtrArray *words, const struct compilation *request)
 {
+    /* Any of the compilers may link Fortran's objects. Nothing is taken from this unless one calls it. */
+    g_autofree char *bindings = installed_path("lib/t3e/libt3efort.a");
+    if (g_file_test(bindings, G_FILE_TEST_EXISTS))
+        add(words, "-Xlinker", bindings, NULL);
     if (request->shared) {
         add(words, "-Wl,--wrap=__sanitizer_cov_trace_pc", NULL);
         return;
@@ -143,10 +130,11 @@ static GPtrArray *command_for(const struct compilation *request)
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *headers = installed_path("include/t3e");
     if (request->show <= SHOW_ALL)
-        add(words, "gcc", NULL);
+        add(words, request->language->compiler, NULL);
     if (request->show != SHOW_LINK) {
         g_ptr_array_add(words, g_strconcat("-I", headers, NULL));
-        add(words, "-fwrapv", NULL); /* programs of the T3E's day, such as NAS DT, count on it */
+        for (const char *const *option = request->language->options; *option; option++)
+            add(words, *option, NULL);
     }
     for (unsigned i = 0; request->show <= SHOW_ALL && i < request->words->len; i++)
         add(words, request->words->pdata[i], NULL);
@@ -174,29 +162,43 @@ static int compile(const struct compilation *request, GError **error)
         print_command((char **)words->pdata);
         return 0;
     }
+    const struct language *language = request->language;
+    g_autofree char *compiler = g_find_program_in_path(language->compiler);
+    if (!compiler) {
+        (void)fail(error, "%s is not installed, and %s needs it", language->compiler, language->name);
+        return ERROR_FAILED;
+    }
     int status;
     if (!g_spawn_sync(NULL, (char **)words->pdata, NULL,
                       G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
                       NULL, NULL, NULL, NULL, &status, error))
         return ERROR_FAILED;
+    if (status && request->foreign_source && links(request)) {
+        const struct language *other = language_of_file(request->foreign_source);
+        (void)fail(error, "%s is %s, which %s builds", request->foreign_source, other->name, other->command);
+    }
     return WIFEXITED(status) ? WEXITSTATUS(status) : ERROR_FAILED;
 }
 
 int main(int argc, char **argv)
 {
+    const struct language *language = language_of_this_command();
     if (argc == 1 || (argc == 2 && ONE_OF(argv[1], "--help", "-help", "-h"))) {
-        fputs(usage, argc == 1 ? stderr : stdout);
+        fprintf(
+            argc == 1 ? stderr : stdout,
+            "Usage: %s [OPTIONS OF %s] FILE...\nCompiles and links %s, with MPI and SHMEM, for t3e.\n\n%s",
+            language->command, language->compiler, language->name, usage);
         return argc == 1 ? ERROR_USAGE : 0;
     }
     g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;
-    struct compilation request = {words};
+    struct compilation request = {words, language};
     for (char **word = argv + 1; *word && !error; word++) {
         const char *option = *word, *value = takes_value(option) && word[1] ? *++word : NULL;
         read_word(&request, option, value, &error);
     }
     int status = error ? ERROR_FAILED : compile(&request, &error);
     if (error)
-        fprintf(stderr, "t3ecc: %s\n", error->message);
+        fprintf(stderr, "%s: %s\n", language->command, error->message);
     return status;
 }

@@ -62,13 +62,11 @@ test_a_program_alone_runs_on_one_pe() {
 
 test_what_cannot_run_is_refused_plainly() {
     write_sources
-    exits 1 t3ecc -c a.cpp
+    exits 1 t3ecc a.cpp
     says err "a.cpp is C++"
     exits 1 t3ecc a.F90
     says err "a.F90 is Fortran"
-    exits 1 t3ecc -x c++ main.c
-    says err "C++"
-    exits 1 t3ecc -fopenmp main.c count.c
+    exits 1 t3ecc -fopenacc main.c count.c
     says err threads
     echo 'int MPI_Absent(void); int main(void) { return MPI_Absent(); }' >absent.c
     exits 1 t3ecc absent.c
