@@ -88,7 +88,7 @@ $(BUILD)/obj/%.o: %.S
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) -g -c $< -o $@
 
-$(BUILD)/obj/shell/commands/report.o: $(wildcard shell/report/page/*)
+$(BUILD)/obj/shell/report/page.o: $(wildcard shell/report/page/*)
 
 # Every object is linked, since nothing but a table refers to most of them.
 $(BUILD)/bin/t3e: $(call objects,shell/main.c $(EMULATOR))

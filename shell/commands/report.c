@@ -1,20 +1,8 @@
 /* report: everything so far, as one page that needs no network. */
 #include "pe/units.h"
-#include "shell/outfile.h"
 #include "shell/output.h"
+#include "shell/report/page.h"
 #include "shell/report/sections.h"
-
-#define EMBED(name, file)                                                                                    \
-    __asm__(".pushsection .rodata\n.globl " #name "\n" #name ": .incbin \"shell/report/page/" file           \
-            "\"\n.byte 0\n.popsection");                                                                     \
-    extern const char name[] __attribute__((visibility("hidden")))
-
-EMBED(page_html, "page.html");
-EMBED(page_css, "page.css");
-EMBED(charts_js, "charts.js");
-EMBED(torus_js, "torus.js");
-EMBED(jobs_js, "jobs.js");
-EMBED(page_js, "page.js");
 
 static json_t *gather(const struct session *session)
 {
@@ -29,21 +17,8 @@ static json_t *gather(const struct session *session)
         json_array_size(history->curves) ? history->curves : NULL);
 }
 
-/* No '<' may stand in a script element's data, or a label could end it. */
-static int write_data(const char *text, size_t bytes, void *stream)
-{
-    for (size_t i = 0; i < bytes; i++) {
-        if (text[i] == '<')
-            fputs("\\u003c", stream);
-        else
-            fputc(text[i], stream);
-    }
-    return 0;
-}
-
 static bool run(struct call *call, GError **error)
 {
-    struct outfile file;
     const char *path = call->operands[0];
     g_autofree char *lower = g_ascii_strdown(path, -1);
     if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_has_suffix(lower, ".html") &&
@@ -52,17 +27,11 @@ static bool run(struct call *call, GError **error)
             error,
             "%s exists and is not named .html, so it is not overwritten; 'report' takes the page to write",
             path);
-    if (!outfile_open(&file, path, NULL, error))
+    if (!page_write(path, gather(call->session), error))
         return false;
-    g_auto(GStrv) parts = g_strsplit(page_html, "/*EMBEDDED*/", 4);
-    json_t *data = gather(call->session);
-    fprintf(file.stream, "%s%s%s", parts[0], page_css, parts[1]);
-    json_dump_callback(data, write_data, file.stream, JSON_COMPACT | JSON_REAL_PRECISION(10));
-    fprintf(file.stream, "%s%s%s%s%s%s", parts[2], charts_js, torus_js, jobs_js, page_js, parts[3]);
-    json_decref(data);
     json_object_set_new(call->result, "file", json_text(path));
     set_message(call, "Wrote %s; open it in a browser.", path);
-    return outfile_commit(&file, error);
+    return true;
 }
 
 COMMAND(report, "report", "FILE.html", "Studies", "Write everything so far as one web page",

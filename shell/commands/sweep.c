@@ -9,6 +9,16 @@
 
 enum { MOST_FAILURES_NAMED = 10 };
 
+static bool seed_is_implied(const struct call *call)
+{
+    g_autofree char *all = g_strjoinv(" ", call->operands);
+    for (char **vary = option_values(call, "vary"); *vary; vary++) {
+        if (g_str_has_prefix(*vary, "seed="))
+            return !strstr(all, "{seed}");
+    }
+    return false;
+}
+
 /* The options of the machine that stood before the word 'sweep' hold for the runs too. */
 static char **whole_arguments(const struct call *call)
 {
@@ -18,7 +28,9 @@ static char **whole_arguments(const struct call *call)
     g_autofree char *loops = g_strdup_printf("%d", session->most_loops);
     if (session->machine_name)
         g_strv_builder_add_many(words, "-m", session->machine_name, NULL);
-    if (session->seed != 1)
+    if (seed_is_implied(call))
+        g_strv_builder_add_many(words, "--seed", "{seed}", NULL);
+    else if (session->seed != 1)
         g_strv_builder_add_many(words, "--seed", seed, NULL);
     if (session->most_loops)
         g_strv_builder_add_many(words, "--loops", loops, NULL);
@@ -80,9 +92,9 @@ static bool conclude(struct call *call, const struct sweep *sweep, GError **erro
     }
     set_integer(call->result, "failed", failed);
     const char *folder = option_text(call, "output");
-    set_message(call, "%u runs, %lld of them reused. The results are in %s/results.csv.", sweep->runs->len,
-                get_integer(call->result, "reused"), folder);
-    return sweep_write_results(sweep, error) &&
+    set_message(call, "%u runs, %lld of them reused. See %s/report.html, results.csv and summary.csv.",
+                sweep->runs->len, get_integer(call->result, "reused"), folder);
+    return sweep_write_results(sweep, call->result, error) &&
            (!failed || fail(error, "%d of %u runs failed; %s/results.csv has them all", failed,
                             sweep->runs->len, folder));
 }
@@ -101,10 +113,12 @@ static bool run(struct call *call, GError **error)
 }
 
 COMMAND(sweep_command, "sweep", "ARGUMENTS...", "Studies", "Run t3e for every combination of some values",
-        "Put -- before the ARGUMENTS, in which {NAME} stands for a value. DIR keeps each run's output, and "
-        "results.csv. "
+        "Put -- before the ARGUMENTS, in which {NAME} stands for a value. DIR keeps each run's output, "
+        "results.csv, summary.csv with means and 95% intervals over the variable 'seed', and report.html, "
+        "which plots them. "
         "Run it again to resume: runs whose arguments and input files are unchanged are reused.",
-        OPTIONS({"vary", 0, "NAME=A,B,...", "a variable and its values; \\, is a comma; repeatable"},
+        OPTIONS({"vary", 0, "NAME=A,B,...",
+                 "a variable and its values, or a range such as 1..10; \\, is a comma; repeatable"},
                 {"output", 'o', "DIR", "the sweep's folder"},
                 {"jobs", 'j', "N", "runs at a time; default one a core"},
                 {"slurm", 0, NULL, "send the runs out as a Slurm job array"}),

@@ -5,18 +5,6 @@
 
 #include <string.h>
 
-static char **split_values(const char *list)
-{
-    char **values = g_regex_split_simple("(?<!\\\\),", list, G_REGEX_RAW, 0);
-    for (char **value = values; *value; value++) {
-        g_autofree char *escaped = *value;
-        GString *text = g_string_new(escaped);
-        g_string_replace(text, "\\,", ",", 0);
-        *value = g_string_free(text, false);
-    }
-    return values;
-}
-
 static bool read_variable(struct sweep *sweep, GPtrArray *choices, const char *vary, char **arguments,
                           GError **error)
 {
@@ -28,8 +16,11 @@ static bool read_variable(struct sweep *sweep, GPtrArray *choices, const char *v
         return fail_usage(error, "%s is nowhere in the arguments, so varying it would change nothing", mark);
     if (g_ptr_array_find_with_equal_func(sweep->names, halves[0], g_str_equal, NULL))
         return fail_usage(error, "%s is varied twice", halves[0]);
+    GPtrArray *values = sweep_values(halves[1], error);
+    if (!values)
+        return false;
     g_ptr_array_add(sweep->names, g_strdup(halves[0]));
-    g_ptr_array_add(choices, split_values(halves[1]));
+    g_ptr_array_add(choices, values);
     return true;
 }
 
@@ -101,9 +92,9 @@ static void add_run(struct sweep *sweep, GPtrArray *choices, size_t number, char
 {
     struct run run = {.values = g_new0(char *, choices->len + 1)};
     for (unsigned i = choices->len; i--;) {
-        char **values = choices->pdata[i];
-        run.values[i] = g_strdup(values[number % g_strv_length(values)]);
-        number /= g_strv_length(values);
+        const GPtrArray *values = choices->pdata[i];
+        run.values[i] = g_strdup(values->pdata[number % values->len]);
+        number /= values->len;
     }
     g_auto(GStrv) filled = fill_arguments(sweep, run.values, arguments);
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
@@ -130,14 +121,14 @@ static void clear_run(void *data)
 bool sweep_plan(struct sweep *sweep, const char *folder, char **varies, char **arguments, GError **error)
 {
     *sweep = (struct sweep){g_canonicalize_filename(folder, NULL), g_ptr_array_new_with_free_func(g_free),
-                            g_array_new(false, false, sizeof(struct run))};
+                            g_array_new(false, false, sizeof(struct run)), g_strjoinv(" ", arguments)};
     g_array_set_clear_func(sweep->runs, clear_run);
-    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    g_autoptr(GPtrArray) choices = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     size_t count = 1;
     for (; *varies; varies++) {
         if (!read_variable(sweep, choices, *varies, arguments, error))
             return false;
-        count *= g_strv_length(choices->pdata[choices->len - 1]);
+        count *= ((GPtrArray *)choices->pdata[choices->len - 1])->len;
         if (count > MOST_RUNS)
             return fail(error, "that is more than %d runs; split the sweep", MOST_RUNS);
     }
@@ -151,6 +142,7 @@ bool sweep_plan(struct sweep *sweep, const char *folder, char **varies, char **a
 void sweep_clear(struct sweep *sweep)
 {
     g_free(sweep->folder);
+    g_free(sweep->arguments);
     g_clear_pointer(&sweep->names, g_ptr_array_unref);
     g_clear_pointer(&sweep->runs, g_array_unref);
 }

@@ -1,41 +1,11 @@
-/* results.csv: a row a run, or a netsim point. */
+/* What a sweep leaves in its folder: results.csv, summary.csv and report.html. */
 #include "shell/csv.h"
 #include "shell/outfile.h"
 #include "shell/output.h"
+#include "shell/report/page.h"
 #include "shell/sweep/sweep.h"
 
-/* A key that is also a variable's name gets "result_" in front. */
-static void add_scalars(const struct sweep *sweep, json_t *row, json_t *object)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (object, key, value) {
-        bool taken = g_ptr_array_find_with_equal_func(sweep->names, key, g_str_equal, NULL);
-        g_autofree char *name = g_strconcat(taken ? "result_" : "", key, NULL);
-        if (!json_is_array(value) && !json_is_object(value))
-            json_object_set(row, name, value);
-    }
-}
-
-static void add_rows(const struct sweep *sweep, const struct run *run, json_t *rows)
-{
-    int status = run_status(run);
-    json_t *result = status < 0 ? NULL : run_last_result(run), *points = json_object_get(result, "points");
-    g_autofree char *name = g_path_get_basename(run->folder);
-    json_t *own = json_pack("{s:o, s:o}", "run_folder", json_sprintf("runs/%s", name), "run_status",
-                            status < 0 ? json_null() : json_integer(status));
-    for (size_t i = 0; i < MAX(1, json_array_size(points)); i++) {
-        json_t *row = json_object();
-        for (unsigned k = 0; k < sweep->names->len; k++)
-            json_object_set_new(row, sweep->names->pdata[k], json_text(run->values[k]));
-        add_scalars(sweep, row, result);
-        add_scalars(sweep, row, json_array_get(points, i));
-        add_scalars(sweep, row, own);
-        json_array_append_new(rows, row);
-    }
-    json_decref(own);
-    json_decref(result);
-}
+enum { MOST_ROWS_DRAWN = 5000 };
 
 /* With no row, the header. */
 static void write_row(FILE *stream, json_t *columns, const json_t *row)
@@ -54,22 +24,61 @@ static void write_row(FILE *stream, json_t *columns, const json_t *row)
     fputc('\n', stream);
 }
 
-bool sweep_write_results(const struct sweep *sweep, GError **error)
+static bool write_table(const struct sweep *sweep, const char *name, json_t *rows, GError **error)
 {
-    g_autofree char *path = g_build_filename(sweep->folder, "results.csv", NULL);
+    g_autofree char *path = g_build_filename(sweep->folder, name, NULL);
     struct outfile file;
     if (!outfile_open(&file, path, NULL, error))
         return false;
-    json_t *rows = json_array(), *columns = json_object(), *row;
+    json_auto_t *columns = json_object();
+    json_t *row;
     size_t i;
-    for (i = 0; i < sweep->runs->len; i++)
-        add_rows(sweep, &g_array_index(sweep->runs, struct run, i), rows);
     json_array_foreach (rows, i, row)
         json_object_update_missing(columns, row);
     write_row(file.stream, columns, NULL);
     json_array_foreach (rows, i, row)
         write_row(file.stream, columns, row);
-    json_decref(rows);
-    json_decref(columns);
     return outfile_commit(&file, error);
+}
+
+static bool write_page(const struct sweep *sweep, json_t *summary, const char *sized_by, json_t *result,
+                       GError **error)
+{
+    g_autofree char *path = g_build_filename(sweep->folder, "report.html", NULL);
+    json_t *variables = json_array(), *rows = json_array(),
+           *warnings = json_copy(json_object_get(result, "warnings"));
+    for (unsigned k = 0; k < sweep->names->len; k++) {
+        if (!g_str_equal(sweep->names->pdata[k], "seed"))
+            json_array_append_new(variables, json_text(sweep->names->pdata[k]));
+    }
+    for (size_t i = 0; i < MIN(json_array_size(summary), MOST_ROWS_DRAWN); i++)
+        json_array_append(rows, json_array_get(summary, i));
+    if (json_array_size(summary) > MOST_ROWS_DRAWN)
+        json_array_append_new(
+            warnings, json_sprintf("This page has only the first %d rows of summary.csv.", MOST_ROWS_DRAWN));
+    if (get_integer(result, "failed"))
+        json_array_append_new(warnings, json_string("Runs that failed are left out of every figure."));
+    json_t *drawn =
+        json_pack("{s:o, s:I, s:I, s:b, s:o, s:o, s:o, s:o}", "arguments", json_text(sweep->arguments),
+                  "runs", get_integer(result, "runs"), "failed", get_integer(result, "failed"), "seeded",
+                  json_array_size(variables) < sweep->names->len, "variables", variables, "sized_by",
+                  json_text(sized_by), "rows", rows, "warnings", warnings);
+    return page_write(path, json_pack("{s:s, s:o}", "version", T3E_VERSION, "sweep", drawn), error);
+}
+
+bool sweep_write_results(const struct sweep *sweep, json_t *result, GError **error)
+{
+    static const char same[] =
+        "every seed gave the same figures, so the intervals are 0 and say nothing; a seed matters only where "
+        "something is drawn at random, as with replay --resample or --mtbf, mpprun --shuffle and netsim";
+    json_auto_t *rows = sweep_rows(sweep);
+    const char *sized_by = sweep_add_speedup(sweep, rows);
+    bool seeds_change_nothing;
+    json_auto_t *summary = sweep_summarize(sweep, rows, &seeds_change_nothing);
+    json_object_set_new(result, "warnings", seeds_change_nothing ? json_pack("[s]", same) : json_array());
+    if (seeds_change_nothing)
+        output_note("warning: %s", same);
+    return write_table(sweep, "results.csv", rows, error) &&
+           write_table(sweep, "summary.csv", summary, error) &&
+           write_page(sweep, summary, sized_by, result, error);
 }

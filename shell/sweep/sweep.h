@@ -2,7 +2,7 @@
  *   runs/HASH/request.json   the arguments, the working folder, and a digest of each input file
  *   runs/HASH/stdout, stderr
  *   runs/HASH/done.json      the request again, with the exit status; written last
- *   results.csv
+ *   results.csv, summary.csv, report.html
  * HASH is of the arguments. A run is reused when it succeeded and done.json holds the request as it is now,
  * and the files that it writes are there.
  */
@@ -25,7 +25,11 @@ struct sweep {
     char *folder;
     GPtrArray *names; /* of the variables */
     GArray *runs;
+    char *arguments; /* as one line, with each {NAME} still in it */
 };
+
+/* The texts that "A,B,FIRST..LAST,..." stands for. A range stops once there are more than MOST_RUNS. */
+GPtrArray *sweep_values(const char *list, GError **error);
 
 /* Works out the runs of every combination of `varies`, each NAME=A,B,... Writes no file. */
 bool sweep_plan(struct sweep *sweep, const char *folder, char **varies, char **arguments, GError **error);
@@ -51,7 +55,26 @@ bool sweep_run_share(struct session *session, const char *list, int64_t first, i
 
 /* Its last line of output, or NULL. */
 json_t *run_last_result(const struct run *run);
-bool sweep_write_results(const struct sweep *sweep, GError **error);
+
+/* A row is an object: the variables' values as text, then the results. A result whose key is also a
+ * variable's name has "result_" in front, which these two know. The second takes `value`. */
+json_t *sweep_rows(const struct sweep *sweep);
+json_t *row_result(const struct sweep *sweep, const json_t *row, const char *key);
+void row_set_result(const struct sweep *sweep, json_t *row, const char *key, json_t *value);
+bool row_succeeded(const struct sweep *sweep, const json_t *row);
+
+/* A name that rows share if they differ only in that variable. */
+char *row_group(const struct sweep *sweep, const json_t *row, const char *variable);
+
+/* Adds "speedup" and "efficiency" if some variable changes the number of PEs, and returns its name or NULL.
+ */
+const char *sweep_add_speedup(const struct sweep *sweep, json_t *rows);
+
+/* The rows of summary.csv. */
+json_t *sweep_summarize(const struct sweep *sweep, json_t *rows, bool *seeds_change_nothing);
+
+/* Writes the two tables and the page. `result` has "runs" and "failed", and gains "warnings". */
+bool sweep_write_results(const struct sweep *sweep, json_t *result, GError **error);
 
 /* NULL if there is no such file, or it is not whole. */
 json_t *read_json(const char *folder, const char *name);

@@ -62,6 +62,54 @@ test_wrong_sweeps_are_refused() {
     [ ! -e dir ]
 }
 
+# table FILE: leaves its rows in the file out, as objects. No field may hold a comma.
+table() {
+    jq -Rn '[inputs | split(",")] | .[0] as $names | .[1:][] | [$names, map(tonumber? // .)] | transpose |
+        map({(.[0]): .[1]}) | add' "$1" >out
+}
+
+test_ranges_stand_for_their_values() {
+    results sweep --vary 't=1..3,7,0.1..0.3..0.1,8..40..x2' -o dir -- run '{t}s'
+    [ "$(column dir 1)" = "1 2 3 7 0.1 0.2 0.3 8 16 32" ]
+    for range in 3..1 1..5..0 0..8..x2 1..8..x1 0.1..0.5; do
+        exits 2 t3e sweep --vary "t=$range" -o bad -- run '{t}s'
+        says err "$range"
+    done
+    refuses "split the sweep" sweep --vary t=1..999999999999 -o bad -- run '{t}s'
+}
+
+# 1..N has the mean (N + 1) / 2 and the standard error sqrt((N + 1) / 12). The values of t are from its tables.
+test_intervals_are_students() {
+    local seeds t
+    for seeds in 2:12.7062 3:4.3027 5:2.7764 10:2.2622; do
+        t=${seeds#*:} seeds=${seeds%:*}
+        results -m t3e:8 sweep --vary "seed=1..$seeds,1" -o dir -- run '{seed}s'
+        holds '.[0].warnings == []'
+        table dir/summary.csv
+        holds "length == 1 and (.[0] | .seeds == $seeds and .time_ns_mean == ($seeds + 1) / 2 * 1e9 and
+            (.time_ns_ci95 / 1e9 / (($seeds + 1) / 12 | sqrt) - $t | fabs) < 0.0001)"
+    done
+}
+
+test_seeds_that_change_nothing_are_named() {
+    results sweep --vary seed=1..2 -o dir -- replay demo
+    says err "every seed gave the same figures"
+    says dir/report.html "every seed gave the same figures"
+    results sweep --vary seed=1..2 -o dir -- netsim ring:4 --load 0.1,0.2
+    holds '.[0].warnings == []'
+    table dir/summary.csv
+    holds 'map([.offered, .seeds]) == [[0.1, 2], [0.2, 2]] and all(.latency_cycles_ci95 > 0)'
+}
+
+test_speedup_is_against_the_smallest_like_run() {
+    exits 1 t3e -m t3e:8 sweep --vary d=1,2 --vary size=8,2,9 -o dir -- mpprun -n '{size}' --profile busy '{d}00s'
+    table dir/summary.csv
+    holds 'map(select(.seeds == 1) | [.speedup_mean, .efficiency_mean | . * 100 | round]) ==
+        [[100, 25], [100, 100], [100, 25], [100, 100]]'
+    holds '.[2].seeds_failed == 1 and .[0].speedup_ci95 == ""'
+    holds '.[3] | (.profile_compute_ns_mean + .profile_communication_ns_mean + .profile_system_ns_mean) / 1e9 | round == 1600'
+}
+
 start_slurm() {
     local port=$((20000 + RANDOM % 10000)) daemon
     export SLURM_CONF=$PWD/slurm.conf PATH=$PATH:/usr/sbin

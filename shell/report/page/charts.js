@@ -8,6 +8,7 @@ function add(parent, tag, properties = {}) {
 }
 
 const number = (value) => Number(value.toPrecision(4)).toLocaleString("en", { maximumFractionDigits: 6 });
+const percent = (value) => `${number(value)}%`;
 const count = (value) => value.toLocaleString("en");
 const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
 
@@ -18,6 +19,16 @@ function scaled(value, units) {
 const duration = (seconds) => scaled(seconds, TIME_UNITS);
 const bytes = (value) => scaled(value, [[1e12, " TB"], [1e9, " GB"], [1e6, " MB"], [1e3, " kB"], [1, " B"]]);
 const compact = (value) => scaled(value, [[1e9, "G"], [1e6, "M"], [1e3, "k"], [1, ""]]);
+
+function menu(parent, label, choices, onchange) {
+  const select = add(add(parent, "label", { textContent: `${label} ` }), "select", { onchange });
+  for (const choice of choices) add(select, "option", { textContent: choice, value: choice });
+  return select;
+}
+
+function redrawAll() {
+  for (const canvas of document.querySelectorAll("canvas")) canvas.redraw();
+}
 
 function legend(parent, entries) {
   const box = add(parent, "div", { className: "legend" });
@@ -82,16 +93,16 @@ function axes(pen, width, height, across, up, top = 10) {
   };
   for (const value of ticks(up, height / 45))
     mark(up.text(value), "right", box.left - 6, box.y(value) + 4, [box.left, box.y(value), box.right - box.left, 1]);
-  for (const value of ticks(across, width / 80))
+  for (const value of across.marks ?? ticks(across, width / 80))
     mark(across.text(value), "center", box.x(value), box.bottom + 17, [box.x(value), top, 1, box.bottom - top]);
   pen.fillText(across.name ?? "", (box.left + box.right) / 2, height - 5);
   return box;
 }
 
 // Each of `series` is {name, points: [[x, y], ...]}, and may have its own colour.
-function lineChart(parent, { title, across, series, text = compact, most, filled, dotted, height = 210 }) {
+function lineChart(parent, { title, across, series, text = compact, most, filled, dotted, apart, keyed, height = 210 }) {
   const holder = add(parent, "div");
-  const top = most ?? (1.05 * largest(series.map(({ points }) => largest(points.map(([, y]) => y)))) || 1);
+  const top = most ?? (1.05 * largest(series.map(({ points }) => largest(points.map(([, y, spread]) => y + (spread ?? 0))))) || 1);
   const colour = (i) => series[i].colour ?? PALETTE[i % PALETTE.length];
   let box;
   const draw = (pen, width) => {
@@ -99,7 +110,8 @@ function lineChart(parent, { title, across, series, text = compact, most, filled
     series.forEach(({ points }, i) => {
       Object.assign(pen, { strokeStyle: colour(i), fillStyle: colour(i), lineWidth: 1.6, lineJoin: "round" }).beginPath();
       for (const [x, y] of points) pen.lineTo(box.x(x), box.y(y));
-      pen.stroke();
+      if (!apart) pen.stroke();
+      for (const [x, y, spread] of points) pen.fillRect(box.x(x) - 1, box.y(y + spread), 2, box.y(y - spread) - box.y(y + spread));
       for (const [x, y] of dotted || points.length === 1 ? points : []) pen.fillRect(box.x(x) - 3, box.y(y) - 3, 6, 6);
       if (!filled) return;
       pen.lineTo(box.x(points.at(-1)[0]), box.bottom);
@@ -114,5 +126,6 @@ function lineChart(parent, { title, across, series, text = compact, most, filled
       return `${name}: ${text(value)} at ${(across.tip ?? across.text)(at)}`;
     }).join("\n");
   add(holder, "h3", { textContent: title });
+  if (keyed) legend(holder, series.map(({ name }, i) => [colour(i), name]));
   surface(holder, height, title, draw, describe);
 }

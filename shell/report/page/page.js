@@ -1,6 +1,5 @@
 // Lays out the page: a section for each kind of data that is there.
 const data = JSON.parse(document.getElementById("data").textContent);
-const percent = (value) => `${number(value)}%`;
 
 function section(id, title, text) {
   const element = add(document.querySelector("main"), "section", { id });
@@ -9,11 +8,15 @@ function section(id, title, text) {
   return element;
 }
 
+function showTitle(name, description, footer) {
+  document.title = `${name}: t3e report`;
+  document.querySelector("h1").textContent = name;
+  document.getElementById("description").textContent = description;
+  document.querySelector("footer").textContent = footer;
+}
+
 function showHeader() {
-  document.title = `${data.name}: t3e report`;
-  document.querySelector("h1").textContent = data.name;
-  document.getElementById("description").textContent = data.description;
-  document.querySelector("footer").textContent = `Written by t3e ${data.version} with seed ${data.seed}. All times are virtual, from the first boot.`;
+  showTitle(data.name, data.description, `Written by t3e ${data.version} with seed ${data.seed}. All times are virtual, from the first boot.`);
   const mean = (values) => values.reduce((a, b) => a + b) / values.length;
   const figures = {
     "virtual time": data.seconds && duration(data.seconds),
@@ -23,6 +26,10 @@ function showHeader() {
     utilization: data.usage && `${mean(data.usage.utilization).toFixed(1)}%`,
     ...Object.fromEntries(Object.entries(data.events).map(([kind, all]) => [`${kind}s`, all.count && count(all.count)])),
   };
+  showFigures(figures);
+}
+
+function showFigures(figures) {
   for (const [name, value] of Object.entries(figures).filter(([, value]) => value)) {
     const figure = add(document.getElementById("figures"), "div");
     add(figure, "dt", { textContent: name });
@@ -87,11 +94,16 @@ function showCurves(parent, curves) {
   lineChart(pair, { title: "Accepted load", across, series: throughput, text: number, dotted: true, height: 280 });
 }
 
-showHeader();
-showTorus(section("torus", "The PEs", "Drag to turn the view, and point at a PE for its details. Larger PEs have more memory."), data.machine);
-if (data.jobs) showJobs(section("jobs", "Jobs over PEs and time", "Logical PEs go up. Drag across a time to zoom in, and double-click to zoom out."), data);
-if (data.usage) showUsage(section("usage", "Utilization and queue length", `Means over steps of ${duration(data.seconds / data.usage.queued.length)}.`), data.usage);
-if (data.system) showSystem(data.system);
-if (data.links) showLinks(section("links", "Link loads", "The payload that each link has carried, each way counted by itself."), data.links);
-if (data.curves) showCurves(section("curves", "Network experiments", "A curve for each netsim command."), data.curves);
-for (const canvas of document.querySelectorAll("canvas")) canvas.redraw();
+function showMachine() {
+  showHeader();
+  showTorus(section("torus", "The PEs", "Drag to turn the view, and point at a PE for its details. Larger PEs have more memory."), data.machine);
+  if (data.jobs) showJobs(section("jobs", "Jobs over PEs and time", "Logical PEs go up. Drag across a time to zoom in, and double-click to zoom out."), data);
+  if (data.usage) showUsage(section("usage", "Utilization and queue length", `Means over steps of ${duration(data.seconds / data.usage.queued.length)}.`), data.usage);
+  if (data.system) showSystem(data.system);
+  if (data.links) showLinks(section("links", "Link loads", "The payload that each link has carried, each way counted by itself."), data.links);
+  if (data.curves) showCurves(section("curves", "Network experiments", "A curve for each netsim command."), data.curves);
+}
+
+if (data.sweep) showSweep(data.sweep);
+else showMachine();
+redrawAll();

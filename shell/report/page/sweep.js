@@ -1,0 +1,77 @@
+// A sweep's page: each figure against a variable, with a line for each combination of the others.
+const HEADLINES = ["speedup", "efficiency", "elapsed_ns", "profile_compute_ns", "profile_communication_ns", "mean_wait_s", "p95_wait_s", "mean_bounded_slowdown", "utilization", "latency_cycles", "accepted"];
+const isNumeric = (value) => value !== "" && Number.isFinite(Number(value));
+const shownValue = (value) => (value === "" || value === undefined ? "(none)" : String(value));
+
+function unitOf(key) {
+  if (key.endsWith("_ns")) return (value) => duration(value / 1e9);
+  if (key.endsWith("_s") && !/(_pe|_per|bytes)_s$/.test(key)) return duration;
+  if (["efficiency", "utilization", "fragmentation"].includes(key)) return (value) => percent(100 * value);
+  return (value) => (Math.abs(value) >= 1e4 ? compact(value) : number(value));
+}
+
+// Words stand side by side. Numbers are to scale, which is logarithmic where they are bunched at the low end.
+function variableAxis(name, values) {
+  const numbers = values.map(Number).sort((a, b) => a - b);
+  const numeric = values.every(isNumeric) && numbers[0] < numbers.at(-1);
+  const logarithmic = numeric && numbers[0] > 0 && numbers[(numbers.length - 1) >> 1] < 0.26 * numbers.at(-1) && numbers.length > 2;
+  const place = (value) => (logarithmic ? Math.log2(value) : numeric ? Number(value) : values.indexOf(value));
+  const names = new Map(values.map((value) => [place(value), shownValue(value)]));
+  const marks = [...names.keys()].sort((a, b) => a - b);
+  const margin = numeric ? 0.04 * (marks.at(-1) - marks[0]) : 0.5;
+  return { name, numeric, place, marks, from: marks[0] - margin, to: marks.at(-1) + margin, text: (at) => names.get(at) };
+}
+
+function sweepChart(parent, { rows, variables, sized_by }, variable, key) {
+  const measured = rows.filter((row) => `${key}_mean` in row && variable in row);
+  if (!measured.length) return;
+  const across = variableAxis(variable, [...new Set(measured.map((row) => row[variable]))]);
+  const nameOf = (row) => variables.filter((other) => other !== variable).map((other) => `${other}=${shownValue(row[other])}`).join(", ") || key;
+  const lines = new Map(measured.map((row) => [nameOf(row), []]));
+  for (const row of measured) lines.get(nameOf(row)).push(row);
+  const pointsOf = (line, figure) => line.map((row) => [across.place(row[variable]), ...figure(row)]).sort(([a], [b]) => a - b);
+  const series = [...lines].slice(0, 2 * PALETTE.length).map(([name, line]) => ({ name, points: pointsOf(line, (row) => [row[`${key}_mean`], row[`${key}_ci95`]]) }));
+  if (key === "speedup" && variable === sized_by)
+    series.push({ name: "ideal", colour: "#9aa6b4", points: pointsOf([...lines.values()][0], (row) => [row.speedup_mean / row.efficiency_mean]) });
+  const title = lines.size > 2 * PALETTE.length ? `${key} (the first ${2 * PALETTE.length} of ${lines.size} lines)` : key;
+  lineChart(parent, { title, across, series, text: unitOf(key), dotted: true, apart: !across.numeric, keyed: series.length > 1, height: 260 });
+}
+
+function showSweep(sweep) {
+  const { rows } = sweep;
+  showTitle("Sweep", `t3e ${sweep.arguments}`, `Written by t3e ${data.version}. All times are virtual.`);
+  showFigures({ runs: count(sweep.runs), failed: sweep.failed && count(sweep.failed), seeds: sweep.seeded && count(largest(rows.map((row) => row.seeds))) });
+  for (const warning of sweep.warnings) add(document.querySelector("header"), "p", { className: "warning", textContent: warning });
+  if (rows.some((row) => "offered" in row) && !sweep.variables.includes("offered")) sweep.variables.push("offered");
+  const keys = [...new Set(rows.flatMap(Object.keys))].filter((key) => key.endsWith("_mean") && !sweep.variables.includes(key)).map((key) => key.slice(0, -5));
+  const changing = keys.filter((key) => rows.some((row) => row[`${key}_ci95`] || row[`${key}_mean`] !== rows[0][`${key}_mean`]));
+  const known = HEADLINES.filter((key) => keys.includes(key));
+  const headlines = known.length ? known : (changing.length ? changing : keys).slice(0, 4);
+  if (!sweep.variables.length) {
+    sweep.variables.push("seed");
+    for (const row of rows) row.seed = "all";
+  }
+  const numeric = sweep.variables.filter((name) => new Set(rows.map((row) => row[name])).size > 1 && rows.every((row) => !(name in row) || isNumeric(row[name])));
+  const notes = [
+    sweep.seeded && "A point is the mean over the seeds, and its bar the 95% confidence interval of that mean.",
+    sweep.sized_by && "Speedup and efficiency are against the run with the fewest PEs, and take the work to be the same in each.",
+  ];
+  const parent = section("plots", "Results", notes.filter(Boolean).join(" "));
+  const controls = add(parent, "div", { className: "controls" });
+  const plots = add(parent, "div", { className: "pair" });
+  const draw = () => {
+    plots.replaceChildren();
+    for (const key of figure.selectedIndex ? [figure.value] : headlines) sweepChart(plots, sweep, variable.value, key);
+    redrawAll();
+  };
+  const figure = menu(controls, "Show", ["the main figures", ...changing, ...keys.filter((key) => !changing.includes(key))], draw);
+  const variable = menu(controls, "against", sweep.variables, draw);
+  variable.value = sweep.sized_by ?? numeric.at(-1) ?? sweep.variables[0];
+  draw();
+  const withInterval = (key) => (mean, row) => unitOf(key)(mean) + (row[`${key}_ci95`] === null ? "" : ` ± ${unitOf(key)(row[`${key}_ci95`])}`);
+  dataTable(section("summary", "Summary", "summary.csv has every figure, and results.csv every run."), rows, [
+    ...sweep.variables.map((name) => ({ title: name, of: (row) => (isNumeric(row[name]) ? Number(row[name]) : row[name]), text: shownValue })),
+    ...(sweep.failed ? [{ title: "failed", of: (row) => row.seeds_failed }] : []),
+    ...headlines.map((key) => ({ title: key, of: (row) => row[`${key}_mean`], text: withInterval(key) })),
+  ]);
+}
