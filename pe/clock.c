@@ -203,6 +203,7 @@ void clock_run(struct clock *clock, int64_t most)
     for (; most > 0 && !clock->stop && !clock_idle(clock); most--) {
         struct event *event = take_next(clock);
         count_out(clock, event);
+        clock->fired++;
         event->fire(event);
     }
 }

@@ -29,6 +29,7 @@ struct clock {
     volatile sig_atomic_t stop; /* set to make clock_run return after the current event */
     struct tracer *tracer;      /* NULL unless a trace is being written */
     uint64_t scheduled;
+    int64_t fired;
     struct clock_entry *heap;
     struct wheel *wheel;
     int32_t count, background_count, heap_count, capacity;

@@ -159,10 +159,15 @@ bool guarded_copy(void *to, const void *from, size_t bytes)
     return true;
 }
 
+void crash_watchdog_start(void)
+{
+    alarm(1);
+}
+
 void crash_watchdog_arm(void)
 {
     if (current_task)
-        alarm(1);
+        crash_watchdog_start();
 }
 
 void crash_watchdog_disarm(void)

@@ -38,3 +38,6 @@ G_GNUC_WARN_UNUSED_RESULT bool guarded_copy(void *to, const void *from, size_t b
  * SIGINT. A loop with an empty body has no counting hook, and never yields. */
 void crash_watchdog_arm(void);
 void crash_watchdog_disarm(void);
+
+/* Likewise, before an event that is known never to end. */
+void crash_watchdog_start(void);

@@ -5,6 +5,16 @@
 enum use { USE_NONE, USE_INPUT, USE_OUTPUT };
 
 static GHashTable *uses;
+static struct {
+    void (*hear)(const char *path, void *data);
+    void *data;
+} listener;
+
+void inputs_listen(void (*hear)(const char *path, void *data), void *data)
+{
+    listener.hear = hear;
+    listener.data = data;
+}
 
 /* The time of its last change tells a file from a later one with the same inode. */
 static char *identity(const struct stat *file)
@@ -31,6 +41,8 @@ void input_note(const char *path)
     struct stat file;
     if (stat(path, &file) == 0)
         note(&file, USE_INPUT);
+    if (listener.hear)
+        listener.hear(path, listener.data);
 }
 
 void input_note_descriptor(int descriptor)

@@ -12,3 +12,6 @@ void input_note_descriptor(int descriptor);
 void input_exempt(const char *path);
 
 bool is_input(const char *path);
+
+/* The one listener hears of each input_note. NULL ends that. */
+void inputs_listen(void (*hear)(const char *path, void *data), void *data);

@@ -132,6 +132,7 @@ struct call *call_new(struct session *session, char *const *words, bool backgrou
                           .command = command,
                           .word = g_strdup(words[0]),
                           .origin = g_strdup(origin),
+                          .words = g_strdupv((char **)words),
                           .background = background,
                           .result = json_object()};
     if (!call->command)
@@ -149,6 +150,7 @@ void call_free(struct call *call)
     for (int i = 0; i < count_options(call->command); i++)
         g_strfreev(call->values[i]);
     g_free(call->values);
+    g_strfreev(call->words);
     g_strfreev(call->operands);
     g_clear_error(&call->error);
     json_decref(call->result);

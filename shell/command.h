@@ -46,7 +46,7 @@ struct call {
     struct session *session;
     const struct command *command; /* NULL if the words name none; `error` then says so */
     char *word, *origin;           /* its first word; "FILE:LINE" or NULL */
-    char **operands;
+    char **words, **operands;
     int operand_count;
     char ***values; /* by option */
     bool background, may_fail;

@@ -70,6 +70,8 @@ static bool configure(struct session *session, const struct arguments *given, GE
                                 .json = given->json,
                                 .quiet = given->quiet,
                                 .echo = given->echo,
+                                .never_rewinds = given->words[1] && !given->interactive &&
+                                                 !g_str_equal(given->words[1], "source"),
                                 .interactive = (given->interactive || !has_work) && isatty(STDIN_FILENO)};
     return true;
 }

@@ -1,11 +1,19 @@
 #include "shell/outfile.h"
 
+#include "kernel/syscalls/undo.h"
 #include "pe/inputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static bool new_files_are_undone;
+
+void outfiles_are_undone(bool are_undone)
+{
+    new_files_are_undone = are_undone;
+}
 
 bool is_same_file(const char *a, const char *b)
 {
@@ -29,7 +37,7 @@ bool outfile_open(struct outfile *file, const char *path, const char *input, GEr
     bool exists = stat(path, &old) == 0;
     bool direct = exists && !S_ISREG(old.st_mode);
     char *target = direct ? NULL : realpath(path, NULL);
-    *file = (struct outfile){.path = target ? target : g_strdup(path)};
+    *file = (struct outfile){.path = target ? target : g_strdup(path), .is_undone = new_files_are_undone};
     file->temporary = direct ? NULL : g_strconcat(file->path, ".XXXXXX", NULL);
     int descriptor = direct ? open(path, O_WRONLY | O_CLOEXEC)
                             : g_mkstemp_full(file->temporary, O_WRONLY | O_CLOEXEC,
@@ -44,13 +52,24 @@ bool outfile_open(struct outfile *file, const char *path, const char *input, GEr
     return true;
 }
 
+static bool put_in_place(const struct outfile *file)
+{
+    if (file->is_undone)
+        undo_before(file->path, false);
+    if (rename(file->temporary, file->path) < 0)
+        return false;
+    if (file->is_undone)
+        undo_after(file->path, false);
+    return true;
+}
+
 bool outfile_commit(struct outfile *file, GError **error)
 {
     bool whole = fflush(file->stream) == 0 && !ferror(file->stream);
     whole &= fclose(g_steal_pointer(&file->stream)) == 0;
     if (!check_not_input(file->path, error)) {
         whole = false;
-    } else if (whole && (!file->temporary || rename(file->temporary, file->path) == 0)) {
+    } else if (whole && (!file->temporary || put_in_place(file))) {
         g_clear_pointer(&file->temporary, g_free);
         input_exempt(file->path);
     } else {

@@ -9,7 +9,12 @@
 struct outfile {
     FILE *stream;
     char *path, *temporary;
+    bool is_undone;
 };
+
+/* Files that are opened from now on are part of the machine's history, which 'rewind' takes back; or are not.
+ */
+void outfiles_are_undone(bool are_undone);
 
 /* False if either is NULL or does not exist. */
 bool is_same_file(const char *a, const char *b);

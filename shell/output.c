@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+bool output_is_muted;
+
 bool output_has_colour(void)
 {
     static int answer = -1;
@@ -68,6 +70,8 @@ void output_column(const char *given, int width)
 /* Only a terminal gets broken lines, so that a sentence in a file can be searched for. */
 void output_note(const char *format, ...)
 {
+    if (output_is_muted)
+        return;
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *given = g_strdup_vprintf(format, arguments), *text = without_controls(given, "\n\t");
@@ -82,6 +86,8 @@ void output_note(const char *format, ...)
 
 void output_echo(const char *line)
 {
+    if (output_is_muted)
+        return;
     if (*line && *line != '#')
         printf("%st3e> %s%s\n", STYLE("1"), line, STYLE("0"));
     else
@@ -102,6 +108,8 @@ static void print_json(const struct call *call, const char *error)
 
 void output_result(const struct call *call)
 {
+    if (output_is_muted)
+        return;
     progress_clear();
     g_autofree char *error = NULL;
     if (call->error)

@@ -13,6 +13,9 @@ void output_result(const struct call *call);
 /* A line on standard error. */
 G_GNUC_PRINTF(1, 2) void output_note(const char *format, ...);
 
+/* While the past is run again, results, notes and programs' output are not shown. */
+extern bool output_is_muted;
+
 /* A script's line, as if it were typed. */
 void output_echo(const char *line);
 

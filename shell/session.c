@@ -5,6 +5,7 @@
 #include "pe/crash.h"
 #include "pe/units.h"
 #include "shell/command.h"
+#include "shell/journal/journal.h"
 #include "shell/output.h"
 #include "shell/paths.h"
 #include "shell/progress.h"
@@ -41,6 +42,9 @@ static void hear(struct listener *listener, const struct notice *notice)
     if (app && app->unlogged)
         return;
     session_wake(session);
+    if (app && notice->kind == NOTICE_APP_ENDED && session->interrupted &&
+        app->exit_status == STATUS_INTERRUPTED)
+        session->journal->has_cut_off = true;
     if (!app || notice->kind != NOTICE_APP_ENDED || is_awaited(session, app) || session->quitting)
         return;
     const GArray *log = session->machine->log;
@@ -59,15 +63,26 @@ bool session_may_go_on(const struct session *session)
            !ferror_unlocked(stdout);
 }
 
-bool session_open(struct session *session, GError **error)
+static bool open_trace(struct session *session, GError **error)
 {
-    if (session->trace_path &&
-        !(session->trace = trace_open(session->trace_path, session->trace_limit_bytes, error)))
-        return false;
+    return !session->trace_path ||
+           (session->trace = trace_open(session->trace_path, session->trace_limit_bytes, error));
+}
+
+static void start_time(struct session *session)
+{
     clock_init(&session->clock);
     session->horizon = (struct event){horizon_reached, .background = true};
     clock_schedule(&session->clock, &session->horizon, TIME_LIMIT + 1);
     session->history = history_new();
+    journal_start(session);
+}
+
+bool session_open(struct session *session, GError **error)
+{
+    if (!open_trace(session, error))
+        return false;
+    start_time(session);
     session->listener.hear = hear;
     interruptible = session;
     sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt, .sa_flags = SA_RESTART}, NULL);
@@ -96,7 +111,9 @@ bool session_boot(struct session *session, int32_t auto_size, GError **error)
     g_autofree char *name =
         g_str_equal(wanted, "auto") ? g_strdup_printf("t3e:%d", auto_size) : g_strdup(wanted);
     g_autofree char *folder = installed_path("share/t3e/machines");
+    session->is_booting = true;
     struct params *params = machine_file_load(name, folder, error);
+    session->is_booting = false;
     if (!params)
         return false;
     if (!apply_overrides(params, session->overrides, error)) {
@@ -107,6 +124,7 @@ bool session_boot(struct session *session, int32_t auto_size, GError **error)
         (struct machine_setup){&session->clock, params, name, session->seed, session->most_loops}, error);
     if (!session->machine)
         return false;
+    session->journal->machine_name = g_strdup(name);
     machine_listen(session->machine, &session->listener);
     history_follow(session->history, session->machine);
     if (session->trace)
@@ -178,6 +196,8 @@ static void show_progress(const struct session *session)
         if (call->command->progress)
             fraction = call->command->progress(call);
     }
+    if (journal_is_rerunning(session))
+        fraction = (double)session->clock.now / (double)MAX(1, session->journal->goal_ns);
     g_autofree char *text =
         g_strconcat(duration_text(session->clock.now).text, fraction < 0 ? "  Ctrl-C pauses" : "", NULL);
     progress_show(text, fraction);
@@ -186,7 +206,7 @@ static void show_progress(const struct session *session)
 static void run_clock(struct session *session)
 {
     while (!session->clock.stop && session_may_go_on(session) && !clock_idle(&session->clock)) {
-        clock_run(&session->clock, EVENTS_BETWEEN_LOOKS);
+        clock_run(&session->clock, journal_allow_events(session, EVENTS_BETWEEN_LOOKS));
         if (progress_is_due())
             show_progress(session);
     }
@@ -204,14 +224,16 @@ void session_step(struct session *session)
         attend(session);
 }
 
-static int await(struct session *session, struct call *call)
+static int await(struct session *session, struct call *call, bool *is_cut)
 {
     for (;; run_clock(session)) {
         session->clock.stop = false;
         attend(session);
         if (call->command->ready(call))
             break;
-        if (session->interrupted && session->interactive && !call->command->only_waits) {
+        *is_cut = session->interrupted;
+        if (*is_cut && (session->interactive || journal_is_rerunning(session)) &&
+            !call->command->only_waits) {
             call->detached = true;
             output_note("paused at %s; 'wait' goes on", duration_text(session->clock.now).text);
             return STATUS_INTERRUPTED;
@@ -234,18 +256,26 @@ static int await(struct session *session, struct call *call)
     return conclude(call);
 }
 
-int session_run(struct session *session, struct call *call)
+static int run_call(struct session *session, struct call *call, bool *has_acted, bool *is_cut)
 {
-    progress_reset(&session->interrupted);
     int status = 0;
-    if (!start(session, call))
+    bool is_understood = !call->error, waits = start(session, call);
+    *has_acted = is_understood && (waits || !call->error || call->status);
+    if (!waits)
         status = conclude(call);
     else if (call->background && !call->command->answers_at_once)
         call->detached = true;
     else
-        status = await(session, call);
+        status = await(session, call, is_cut);
     attend(session);
     return status;
+}
+
+int session_run(struct session *session, struct call *call)
+{
+    if (!journal_is_rerunning(session))
+        progress_reset(&session->interrupted);
+    return journal_record(session, call, run_call);
 }
 
 static void timer_due(struct event *event)
@@ -253,6 +283,7 @@ static void timer_due(struct event *event)
     struct call *call = OWNER(event, struct call, timer);
     if (g_steal_pointer(&call->deferred.data))
         g_queue_push_tail(&call->session->due, call);
+    call->session->journal->timers_fired++;
     session_wake(call->session);
 }
 
@@ -280,7 +311,7 @@ static void warn_of_running(const struct grm *grm)
                     count_text(count).text, count == 1 ? "" : "s", count == 1 ? "it" : "them");
 }
 
-void session_close(struct session *session)
+static void end_time(struct session *session)
 {
     session->quitting = true;
     g_queue_clear(&session->due);
@@ -294,14 +325,30 @@ void session_close(struct session *session)
         warn_of_running(session->machine->grm);
     for (struct call *call; (call = g_queue_pop_head(&session->pending)); conclude(call))
         call->cut_short = true;
-    signal(SIGINT, SIG_DFL);
-    progress_reset(NULL);
     g_autoptr(GError) error = NULL;
-    if (session->trace && !trace_close(session->trace, &error)) {
+    if (session->trace && !trace_close(g_steal_pointer(&session->trace), &error)) {
         output_note("%s", error->message);
         session->lost_output = true;
     }
     g_clear_pointer(&session->machine, machine_free);
     history_free(session->history);
     clock_destroy(&session->clock);
+}
+
+bool session_restart(struct session *session, bool (*between)(GError **error), GError **error)
+{
+    end_time(session);
+    bool well = !between || between(error);
+    session->quitting = false;
+    start_time(session);
+    return well && open_trace(session, error);
+}
+
+void session_close(struct session *session)
+{
+    signal(SIGINT, SIG_DFL);
+    end_time(session);
+    progress_reset(NULL);
+    journal_stop(session);
+    g_strfreev(session->loaded_overrides);
 }

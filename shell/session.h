@@ -15,6 +15,7 @@ struct session {
     const char *trace_path;
     int64_t trace_limit_bytes;
     bool json, quiet, interactive, echo;
+    bool never_rewinds; /* so no file need be copied before it is changed */
 
     struct clock clock;
     struct event horizon;    /* just beyond TIME_LIMIT; once it has fired, the clock never runs again */
@@ -22,11 +23,13 @@ struct session {
     struct listener listener;
     struct trace *trace;
     struct history *history;
-    GQueue pending;  /* calls that wait for the clock */
-    GQueue deferred; /* calls that 'at' holds back */
-    GQueue due;      /* those of them whose time has come */
-    int depth;       /* of scripts within scripts */
-    bool quitting;
+    struct journal *journal;
+    char **loaded_overrides; /* which `overrides` is after a 'load' */
+    GQueue pending;          /* calls that wait for the clock */
+    GQueue deferred;         /* calls that 'at' holds back */
+    GQueue due;              /* those of them whose time has come */
+    int depth;               /* of scripts within scripts */
+    bool is_booting, quitting;
     bool lost_output; /* a file could not be finished, so t3e must not exit with 0 */
     volatile sig_atomic_t interrupted;
 };
@@ -36,6 +39,10 @@ bool session_open(struct session *session, GError **error);
 
 /* Ends what is still running, with a warning. */
 void session_close(struct session *session);
+
+/* Ends the machine, calls `between` unless that is NULL, and starts again at time 0 with a new journal. The
+ * caller has taken the old one. */
+bool session_restart(struct session *session, bool (*between)(GError **error), GError **error);
 
 /* Boots the machine if that is still to do. `auto_size` is the size for the machine 'auto', or 0 if the
  * caller has no log to take it from. */

@@ -1,5 +1,6 @@
 #include "shell/terminal.h"
 
+#include "shell/journal/journal.h"
 #include "shell/outfile.h"
 #include "shell/output.h"
 #include "shell/progress.h"
@@ -18,7 +19,7 @@ static void write_text(struct terminal *terminal, int stream, const char *text, 
     FILE *to = stream == 1 && host->file.stream     ? host->file.stream
                : stream == 2 || host->session->json ? stderr
                                                     : stdout;
-    if (!bytes)
+    if (!bytes || (output_is_muted && to != host->file.stream))
         return;
     progress_clear();
     if (to == stderr)
@@ -27,7 +28,7 @@ static void write_text(struct terminal *terminal, int stream, const char *text, 
 }
 
 /* Whole lines, so that how a pipe happens to be filled changes nothing. */
-static size_t read_text(G_GNUC_UNUSED struct terminal *terminal, char *text, size_t bytes)
+static size_t read_line(char *text, size_t bytes)
 {
     size_t count = 0;
     progress_clear();
@@ -37,6 +38,11 @@ static size_t read_text(G_GNUC_UNUSED struct terminal *terminal, char *text, siz
     for (int character = 0; count < bytes && character != '\n' && (character = getc(stdin)) != EOF;)
         text[count++] = (char)character;
     return count;
+}
+
+static size_t read_text(struct terminal *terminal, char *text, size_t bytes)
+{
+    return journal_type(OWNER(terminal, struct host_terminal, terminal)->session, text, bytes, read_line);
 }
 
 static void close_terminal(struct terminal *terminal)

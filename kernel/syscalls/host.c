@@ -1,5 +1,6 @@
 #include "kernel/syscalls/host.h"
 
+#include "kernel/syscalls/undo.h"
 #include "pe/inputs.h"
 
 #include <errno.h>
@@ -105,8 +106,10 @@ static void note_change(struct host_call *call, bool is_new)
     uv_stat_t status;
     if (call->result < 0 || look(call, true, &status) < 0)
         return;
-    if (is_new && call->is_exact_mode)
+    if (is_new && call->is_exact_mode) {
         chmod(call->path, call->mode);
+        undo_after(call->path, true);
+    }
     if (is_new)
         g_hash_table_remove(call->host->inodes, &(struct inode){status.st_dev, status.st_ino});
     inode_of(call->host, &status)->changed_ns = call->pe->clock->now;
@@ -116,8 +119,13 @@ static void note_change(struct host_call *call, bool is_new)
 static int open_descriptor(const struct host_call *call, int flags)
 {
     AUTO_REQUEST request;
+    bool may_change = flags & (O_WRONLY | O_RDWR | O_CREAT | O_TRUNC);
+    if (may_change)
+        undo_before(call->path, true);
     int result =
         uv_fs_open(loop_of(call), &request, call->path, flags | O_NONBLOCK | O_NOCTTY, (int)call->mode, NULL);
+    if (may_change)
+        undo_after(call->path, true);
     return result == -EMFILE ? -ENFILE : result;
 }
 
@@ -129,7 +137,7 @@ void host_open(struct host_call *call)
     if (call->result < 0)
         return;
     if ((call->flags & O_ACCMODE) == O_RDONLY)
-        input_note_descriptor((int)call->result);
+        input_note(call->path);
     call->host->open++;
     struct host_file file = {call->host, (int)call->result, call->flags, .references = 1};
     call->file = g_memdup2(&file, sizeof file);
@@ -158,8 +166,10 @@ void host_write(struct host_call *call)
 {
     AUTO_REQUEST request;
     uv_buf_t buffer = uv_buf_init(call->data, (unsigned)call->bytes);
+    undo_before_write(call->file->descriptor);
     call->result = uv_fs_write(loop_of(call), &request, call->file->descriptor, &buffer, 1,
                                call->file->seekable ? call->offset : -1, NULL);
+    undo_after_write(call->file->descriptor);
     note_change(call, false);
     if (call->result >= 0 && call->file->flags & O_APPEND)
         call->offset = MAX(0, call->file->size - call->result);
@@ -172,7 +182,9 @@ void host_truncate(struct host_call *call)
     if (descriptor < 0)
         return;
     AUTO_REQUEST request;
+    undo_before_write(descriptor);
     call->result = uv_fs_ftruncate(loop_of(call), &request, descriptor, call->offset, NULL);
+    undo_after_write(descriptor);
     if (!call->file)
         close(descriptor);
     note_change(call, false);
@@ -226,44 +238,60 @@ void host_access(struct host_call *call)
 void host_chmod(struct host_call *call)
 {
     AUTO_REQUEST request;
+    undo_before(call->path, true);
     call->result = uv_fs_chmod(loop_of(call), &request, call->path, (int)call->mode, NULL);
+    undo_after(call->path, true);
 }
 
 void host_unlink(struct host_call *call)
 {
     AUTO_REQUEST request;
+    undo_before(call->path, false);
     call->result = uv_fs_unlink(loop_of(call), &request, call->path, NULL);
+    undo_after(call->path, false);
 }
 
 void host_rename(struct host_call *call)
 {
     AUTO_REQUEST request;
+    undo_before(call->path, false);
+    undo_before(call->second_path, false);
     call->result = uv_fs_rename(loop_of(call), &request, call->path, call->second_path, NULL);
+    if (call->result == 0)
+        undo_after_rename(call->path, call->second_path);
 }
 
 void host_mkdir(struct host_call *call)
 {
     AUTO_REQUEST request;
+    undo_before(call->path, false);
     call->result = uv_fs_mkdir(loop_of(call), &request, call->path, (int)call->mode, NULL);
+    undo_after(call->path, false);
     note_change(call, true);
 }
 
 void host_rmdir(struct host_call *call)
 {
     AUTO_REQUEST request;
+    undo_before(call->path, false);
     call->result = uv_fs_rmdir(loop_of(call), &request, call->path, NULL);
+    undo_after(call->path, false);
 }
 
 void host_link(struct host_call *call)
 {
     AUTO_REQUEST request;
+    undo_before(call->path, false);
     call->result = uv_fs_link(loop_of(call), &request, call->second_path, call->path, NULL);
+    undo_after(call->path, false);
 }
 
 void host_symlink(struct host_call *call)
 {
     AUTO_REQUEST request;
+    undo_before(call->path, false);
     call->result = uv_fs_symlink(loop_of(call), &request, call->second_path, call->path, 0, NULL);
+    undo_after(call->path, false);
 }
 
 void host_touch(struct host_call *call)
