@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 
-# storm FIRST LAST
+# storm FIRST LAST [back]
 storm() {
-    "$ROOT/tests/storm/run" "$BUILD" "$1" "$2" >digests || fail "$(grep -m 1 -A 100 FAILED digests | sed '/^END$/h; /^seed.*=$/q')"
+    "$ROOT/tests/storm/run" "$BUILD" "$@" >digests || fail "$(grep -m 1 -A 100 FAILED digests | sed '/^END$/h; /^seed.*=$/q')"
     [ "$(wc -l <digests)" = $(($2 - $1 + 1)) ]
 }
 
@@ -16,4 +16,12 @@ slow_a_storm() {
 
 slow_another_storm() {
     storm 171 320
+}
+
+test_a_storm_goes_back() {
+    storm 1 8 back
+}
+
+slow_a_storm_goes_back() {
+    storm 9 80 back
 }

@@ -1,10 +1,11 @@
 /* storm FIRST LAST: the fault storm. Each seed runs twice in a process of its own, in the current folder,
  * where
  * ./storm is tests/programs/storm.c compiled. The first run fills the libraries' caches, so the second must
- * leave the host's memory, mappings and descriptors exactly as it found them. */
+ * leave the host's memory, mappings and descriptors exactly as it found them. With "back" after LAST, see
+ * going_back.h. */
 #include "shell/script.h"
 #include "tests/storm/checks.h"
-#include "tests/storm/plan.h"
+#include "tests/storm/going_back.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -80,8 +81,7 @@ static bool run(const struct plan *plan, const char *output, uint8_t *digest, GE
 static bool run_twice(const struct plan *plan, uint8_t *digest, GError **error)
 {
     uint8_t again[DIGEST_BYTES];
-    if ((plan->log && !g_file_set_contents(LOG_FILE, plan->log, -1, error)) ||
-        !run(plan, "first.out", digest, error))
+    if (!run(plan, "first.out", digest, error))
         return false;
     struct holdings before = holdings();
     if (!run(plan, "second.out", again, error))
@@ -96,14 +96,18 @@ static bool run_twice(const struct plan *plan, uint8_t *digest, GError **error)
                 after.mappings - before.mappings);
 }
 
-static int try_seed(const struct plan *plan)
+static int try_seed(const struct plan *plan, bool goes_back)
 {
     FILE *report = fdopen(dup(STDOUT_FILENO), "w");
     g_autoptr(GError) error = NULL;
     uint8_t digest[DIGEST_BYTES];
     setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_CPU_SECONDS, MOST_CPU_SECONDS});
-    bool well = run_twice(plan, digest, &error);
-    g_autofree char *text = well ? g_base64_encode(digest, DIGEST_BYTES) : NULL;
+    g_autofree char *text = NULL;
+    if (!plan->log || g_file_set_contents(LOG_FILE, plan->log, -1, &error))
+        text = goes_back                         ? check_going_back(plan, &error)
+               : run_twice(plan, digest, &error) ? g_base64_encode(digest, DIGEST_BYTES)
+                                                 : NULL;
+    bool well = text != NULL;
     fprintf(report, "seed %" PRIu64 ": %s%s\n", plan->seed,
             well ? "" : "FAILED: ", well ? text : error->message);
     fclose(report);
@@ -122,8 +126,8 @@ static void tell_of_failure(const struct plan *plan, int status)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3)
-        return fputs("usage: storm FIRST LAST\n", stderr), ERROR_USAGE;
+    if (argc < 3)
+        return fputs("usage: storm FIRST LAST [back]\n", stderr), ERROR_USAGE;
     bool failed = false;
     for (uint64_t seed = g_ascii_strtoull(argv[1], NULL, 10); seed <= g_ascii_strtoull(argv[2], NULL, 10);
          seed++) {
@@ -133,7 +137,7 @@ int main(int argc, char **argv)
         unlink("second.out");
         fflush(stdout);
         if (fork() == 0)
-            exit(try_seed(&plan));
+            exit(try_seed(&plan, argc > 3));
         wait(&status);
         if (status)
             tell_of_failure(&plan, status);
