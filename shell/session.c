@@ -139,8 +139,7 @@ static int conclude(struct call *call)
     if (call->error && !call->status)
         call->status = call->error->domain == T3E_ERROR ? call->error->code : ERROR_FAILED;
     output_result(call);
-    if (!call->error && g_str_equal(call->word, "netsim"))
-        json_array_append(call->session->history->curves, call->result);
+    history_keep(call->session->history, call);
     int status = call->status;
     call_free(call);
     return status;

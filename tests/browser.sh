@@ -34,15 +34,43 @@ in_page() {
     webdriver /execute/sync "$(jq -n --arg script "return $1" '{$script, args: []}')"
 }
 
-# pointer SELECTOR STEP...: a step is "down", "up", or "X,Y" from the middle of that element.
-pointer() {
+# text_of SELECTOR: leaves what the elements show in the file text.
+text_of() {
+    in_page "[...document.querySelectorAll('$1')].map(e => e.innerText).join('\\n')" | jq -r . >text
+}
+
+# page_holds EXPRESSION
+page_holds() {
+    [ "$(in_page "Boolean($1)")" = true ] || fail "not true in the page: $1"
+}
+
+devtools() {
+    webdriver /goog/cdp/execute "{\"cmd\": \"$1\", \"params\": $2}"
+}
+
+become_a_phone() {
+    devtools Emulation.setDeviceMetricsOverride '{"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": true}' >/dev/null
+    devtools Emulation.setTouchEmulationEnabled '{"enabled": true}' >/dev/null
+}
+
+# point DEVICE SELECTOR STEP...: the device is "mouse" or "touch". A step is "down", "up", or "X,Y" from the middle of
+# that element.
+point() {
     local origin
-    origin=$(in_page "(e => (e.scrollIntoView({block: 'center'}), e))(document.querySelector('$1'))")
-    webdriver /actions "$(printf '%s\n' "${@:2}" | jq -Rn --argjson origin "$origin" '{actions: [{type: "pointer",
-        id: "mouse", actions: [inputs | if . == "down" then {type: "pointerDown", button: 0}
+    origin=$(in_page "(e => (e.scrollIntoView({block: 'center'}), e))(document.querySelector('$2'))")
+    webdriver /actions "$(printf '%s\n' "${@:3}" | jq -Rn --arg device "$1" --argjson origin "$origin" '{actions: [{
+        type: "pointer", id: $device, parameters: {pointerType: $device},
+        actions: [inputs | if . == "down" then {type: "pointerDown", button: 0}
             elif . == "up" then {type: "pointerUp", button: 0}
             else split(",") | {type: "pointerMove", $origin, x: (.[0] | tonumber), y: (.[1] | tonumber)} end]}]}')" \
         >/dev/null
+}
+
+# press SELECTOR KEY...: a key is a character, or "left", "right" or "enter".
+press() {
+    in_page "document.querySelector('$1').focus()" >/dev/null
+    webdriver /actions "$(printf '%s\n' "${@:2}" | jq -Rn '{actions: [{type: "key", id: "keys", actions: [inputs |
+        {value: ({left: "\ue012", right: "\ue014", enter: "\ue007"}[.] // .)} | .type = ("keyDown", "keyUp")]}]}')" >/dev/null
 }
 
 the_console_is_empty() {

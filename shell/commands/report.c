@@ -4,17 +4,32 @@
 #include "shell/report/page.h"
 #include "shell/report/sections.h"
 
+static json_t *unless_empty(json_t *list)
+{
+    return json_array_size(list) ? json_incref(list) : NULL;
+}
+
 static json_t *gather(const struct session *session)
 {
     struct machine *machine = session->machine;
     const struct history *history = session->history;
-    return json_pack(
-        "{s:o, s:o, s:s, s:I, s:f, s:o, s:o, s:o*, s:o*, s:o*, s:o*, s:O*}", "name", json_text(machine->name),
-        "description", json_text(params_text(machine->params, "machine.description")), "version", T3E_VERSION,
-        "seed", (json_int_t)machine->seed, "seconds", in_seconds(machine->clock->now), "machine",
-        report_pes(machine), "events", report_events(history), "jobs", report_jobs(history), "usage",
-        report_usage(history), "system", report_system(machine), "links", report_links(machine), "curves",
-        json_array_size(history->curves) ? history->curves : NULL);
+    json_t *data =
+        json_pack("{s:o, s:o, s:s, s:I, s:f}", "name", json_text(machine->name), "description",
+                  json_text(params_text(machine->params, "machine.description")), "version", T3E_VERSION,
+                  "seed", (json_int_t)machine->seed, "seconds", in_seconds(machine->clock->now));
+    /* Jansson adds no key for NULL. */
+    json_object_set(data, "calendar", history->calendar);
+    json_object_set_new(data, "machine", report_pes(history));
+    json_object_set_new(data, "network", report_network(machine));
+    json_object_set_new(data, "events", report_events(history));
+    json_object_set_new(data, "jobs", report_jobs(history));
+    json_object_set_new(data, "usage", report_usage(history));
+    json_object_set_new(data, "system", report_system(machine));
+    json_object_set_new(data, "activity", report_activity(machine));
+    json_object_set_new(data, "links", report_links(machine));
+    json_object_set_new(data, "replays", unless_empty(history->replays));
+    json_object_set_new(data, "curves", unless_empty(history->curves));
+    return data;
 }
 
 static bool run(struct call *call, GError **error)
@@ -35,6 +50,6 @@ static bool run(struct call *call, GError **error)
 }
 
 COMMAND(report, "report", "FILE.html", "Studies", "Write everything so far as one web page",
-        "It shows the PEs in 3D, jobs over PEs and time, utilization, the OS PEs, link loads and netsim's "
-        "curves, as far as they were run.",
+        "It shows the PEs on their network, jobs with their waits, utilization, the OS PEs, link loads, "
+        "netsim's curves, and programs that were run with --profile or --check, as far as they were run.",
         .run = run, .show = show_message);

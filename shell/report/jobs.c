@@ -1,9 +1,10 @@
-/* Jobs over PEs and time. The largest boxes are kept as they are; the rest become shading on a fixed grid. */
+/* Jobs over PEs and time. The largest boxes are kept as they are; the rest become shading on a fixed grid.
+ * The table has the jobs with a box, those that waited longest and the first that failed. */
 #include "kernel/sched/grm.h"
 #include "shell/output.h"
 #include "shell/report/sections.h"
 
-enum { MOST_BOXES = 50000, AREA_CLASSES = 2048, COLUMNS = 1200, ROWS = 320, TICKS = 100000000 };
+enum { MOST_BOXES = 50000, AREA_CLASSES = 2048, COLUMNS = 1200, ROWS = 320, MOST_EXTRA_JOBS = 5000 };
 
 struct chart {
     time_ns span_ns;
@@ -30,7 +31,7 @@ static void measure(const struct stay *stay, void *data)
 
 static json_int_t text_index(struct chart *chart, const char *text)
 {
-    enum { LONGEST = 60 };
+    enum { LONGEST = 300 };
     text = text ? text : "";
     if (!g_hash_table_contains(chart->text_index, text)) {
         g_autofree char *start = g_strndup(text, LONGEST);
@@ -40,27 +41,58 @@ static json_int_t text_index(struct chart *chart, const char *text)
     return (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(chart->text_index, text));
 }
 
-static json_int_t ticks(const struct chart *chart, time_ns time)
+/* As replay counts it: until the last start. */
+static time_ns wait_of(const struct app *app)
 {
-    return llround((double)time / (double)chart->span_ns * TICKS);
+    time_ns until = app->state == APP_QUEUED ? app->machine->clock->now
+                    : app->runs              ? app->start_ns
+                                             : app->end_ns;
+    return until - app->submit_ns;
+}
+
+static json_int_t job_index(struct chart *chart, const struct app *app)
+{
+    if (!g_hash_table_contains(chart->job_index, app)) {
+        g_hash_table_insert(chart->job_index, (void *)app, GSIZE_TO_POINTER(json_array_size(chart->jobs)));
+        json_int_t name = text_index(chart, app->name), user = text_index(chart, app->user);
+        json_int_t state = text_index(chart, app_state_names[app->state]), why = text_index(chart, app->why);
+        json_array_append_new(chart->jobs,
+                              json_pack("[i, i, I, I, I, I, i, f, f, f]", app->apid, app->size, name, user,
+                                        state, why, app->runs, in_seconds(app->submit_ns),
+                                        in_seconds(wait_of(app)), in_seconds(app_elapsed(app))));
+    }
+    return (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(chart->job_index, app));
 }
 
 static void add_box(struct chart *chart, const struct stay *stay, struct range range)
 {
-    const struct app *app = stay->app;
-    if (!g_hash_table_contains(chart->job_index, app)) {
-        g_hash_table_insert(chart->job_index, (void *)app, GSIZE_TO_POINTER(json_array_size(chart->jobs)));
-        json_array_append_new(chart->jobs,
-                              json_pack("[i, i, I, I, I, I]", app->apid, app->size,
-                                        text_index(chart, app->name), text_index(chart, app->user),
-                                        text_index(chart, app_state_names[app->state]),
-                                        ticks(chart, app->submit_ns)));
-    }
+    json_int_t job = job_index(chart, stay->app);
     json_array_append_new(chart->boxes,
-                          json_pack("[I, i, i, I, I, i]",
-                                    (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(chart->job_index, app)),
-                                    range.first, range.count, ticks(chart, stay->start_ns),
-                                    ticks(chart, stay->end_ns - stay->start_ns), stay->ending));
+                          json_pack("[I, i, i, f, f, i, I]", job, range.first, range.count,
+                                    in_seconds(stay->start_ns), in_seconds(stay->end_ns - stay->start_ns),
+                                    stay->ending, text_index(chart, stay->cause)));
+}
+
+static int longest_wait_first(const void *a, const void *b)
+{
+    time_ns x = wait_of(*(struct app *const *)a), y = wait_of(*(struct app *const *)b);
+    return (x < y) - (x > y);
+}
+
+static void add_notable_jobs(struct chart *chart, GPtrArray *all)
+{
+    g_autoptr(GPtrArray) apps = g_ptr_array_new();
+    g_ptr_array_extend(apps, all, NULL, NULL);
+    for (unsigned i = 0, failed = 0; i < apps->len && failed < MOST_EXTRA_JOBS; i++) {
+        const struct app *app = apps->pdata[i];
+        if (app_has_ended(app) && app->state != APP_EXITED) {
+            job_index(chart, app);
+            failed++;
+        }
+    }
+    g_ptr_array_sort(apps, longest_wait_first);
+    for (unsigned i = 0; i < (apps->len <= MOST_BOXES ? apps->len : MOST_EXTRA_JOBS); i++)
+        job_index(chart, apps->pdata[i]);
 }
 
 static void shade(struct chart *chart, const struct stay *stay, struct range range)
@@ -102,7 +134,7 @@ json_t *report_jobs(const struct history *history)
     const struct machine *machine = history->machine;
     struct chart chart = {.span_ns = machine->clock->now, .least_class = AREA_CLASSES};
     history_each(history, measure, &chart);
-    if (!chart.height || !chart.span_ns)
+    if (!machine->grm->apps->len || !chart.span_ns)
         return NULL;
     chart.height = MAX(chart.height, machine->layout.apps);
     for (int64_t kept = 0;
@@ -115,7 +147,8 @@ json_t *report_jobs(const struct history *history)
     chart.jobs = json_array();
     chart.texts = json_array();
     history_each(history, draw, &chart);
-    return json_pack("{s:i, s:i, s:o, s:o, s:o, s:o*}", "height", chart.height, "ticks", TICKS, "boxes",
-                     chart.boxes, "jobs", chart.jobs, "texts", chart.texts, "shading",
-                     chart.shaded ? shading(&chart) : NULL);
+    add_notable_jobs(&chart, machine->grm->apps);
+    return json_pack("{s:i, s:i, s:o, s:o, s:o, s:o*}", "height", chart.height, "applications",
+                     machine->grm->apps->len, "boxes", chart.boxes, "jobs", chart.jobs, "texts", chart.texts,
+                     "shading", chart.shaded ? shading(&chart) : NULL);
 }

@@ -10,7 +10,8 @@
 
 EMBED(page_html, "page.html");
 EMBED(page_styles, "page.css");
-EMBED(page_scripts, "charts.js, table.js, torus.js, jobs.js, sweep.js, page.js");
+EMBED(page_scripts, "text.js, charts.js, zoom.js, table.js, layouts.js, machine.js, jobs.js, system.js, "
+                    "curves.js, sweep.js, page.js");
 
 /* No '<' may stand in a script element's data, or a label could end it. */
 static int write_data(const char *text, size_t bytes, void *stream)
@@ -31,7 +32,7 @@ bool page_write(const char *path, json_t *data, GError **error)
     if (opened) {
         g_auto(GStrv) parts = g_strsplit(page_html, "/*EMBEDDED*/", 4);
         fprintf(file.stream, "%s%s%s", parts[0], page_styles, parts[1]);
-        json_dump_callback(data, write_data, file.stream, JSON_COMPACT | JSON_REAL_PRECISION(12));
+        json_dump_callback(data, write_data, file.stream, JSON_COMPACT | JSON_REAL_PRECISION(13));
         fprintf(file.stream, "%s%s%s", parts[2], page_scripts, parts[3]);
     }
     json_decref(data);

@@ -59,12 +59,16 @@ static json_t *describe(const struct machine *machine, const struct series *seri
                      "cpu", cpu, "messages", messages, "queues", queues);
 }
 
+int32_t report_samples(const struct series *series)
+{
+    time_ns last_ns = series->now_ns - series_time(series, series->count - 1);
+    return series->count - (last_ns < series->interval_ns / 2);
+}
+
 json_t *report_system(struct machine *machine)
 {
     const struct series *series = statistics_os(machine);
-    /* A last stretch that is much shorter than the others would show only noise. */
-    int32_t samples =
-        series->count - (series->now_ns - series_time(series, series->count - 1) < series->interval_ns / 2);
+    int32_t samples = report_samples(series);
     g_autofree int32_t *columns = g_new0(int32_t, series->width);
     for (int32_t i = 0; i < series->width; i++)
         columns[i] = i;

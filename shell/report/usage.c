@@ -1,68 +1,25 @@
-/* Utilization and queue length as means over equal steps of time, and the events that mark the charts. */
+/* The GRM's meter through time, and the events that mark the charts. */
 #include "kernel/sched/grm.h"
 #include "shell/output.h"
 #include "shell/report/sections.h"
 
-enum { STEPS = 400, MOST_EVENTS_OF_A_KIND = 3000 };
+enum { MOST_EVENTS_OF_A_KIND = 3000 };
 
-/* The sum of steps that start and end anywhere, kept as differences so that adding one takes constant time.
- */
-struct curve {
-    double change[STEPS + 2];
-};
-
-struct usage {
-    double step_ns;
-    int32_t pool;
-    struct curve used, queued;
-};
-
-static void rise(const struct usage *usage, struct curve *curve, time_ns when, double amount)
-{
-    double at = MIN(STEPS, (double)when / usage->step_ns), part = at - floor(at);
-    curve->change[(int)at] += amount * (1 - part);
-    curve->change[(int)at + 1] += amount * part;
-}
-
-static void add(const struct usage *usage, struct curve *curve, time_ns start, time_ns end, double amount)
-{
-    rise(usage, curve, start, amount);
-    rise(usage, curve, end, -amount);
-}
-
-static void count_stay(const struct stay *stay, void *data)
-{
-    struct usage *usage = data;
-    add(usage, &usage->queued, stay->start_ns, stay->end_ns, -1);
-    if (!stay->app->on_command_pe)
-        add(usage, &usage->used, stay->start_ns, stay->end_ns, 100.0 * stay->place.total / usage->pool);
-}
-
-static json_t *values(const struct curve *curve)
-{
-    json_t *list = json_array();
-    double level = 0;
-    for (int i = 0; i < STEPS; i++) {
-        level += curve->change[i];
-        json_array_append_new(list, json_real(MAX(0, round(level * 1000) / 1000)));
-    }
-    return list;
-}
-
+/* Running totals, of which the page takes differences at any zoom. */
 json_t *report_usage(const struct history *history)
 {
     const struct machine *machine = history->machine;
-    const GPtrArray *apps = machine->grm->apps;
-    if (!apps->len || !machine->clock->now)
+    if (!machine->grm->apps->len || !machine->clock->now)
         return NULL;
-    struct usage usage = {(double)machine->clock->now / STEPS, machine->layout.apps};
-    for (unsigned i = 0; i < apps->len; i++) {
-        const struct app *app = apps->pdata[i];
-        add(&usage, &usage.queued, app->submit_ns, app_has_ended(app) ? app->end_ns : machine->clock->now, 1);
+    json_t *times = json_array(), *busy = json_array(), *queued = json_array();
+    for (int32_t i = 0; i <= history->reading_count; i++) {
+        struct meter_reading reading =
+            i < history->reading_count ? history->readings[i] : history_read_meter(history);
+        json_array_append_new(times, json_real(in_seconds(reading.when)));
+        json_array_append_new(busy, json_real(reading.busy_pe_s / machine->layout.apps));
+        json_array_append_new(queued, json_real(reading.queued_s));
     }
-    history_each(history, count_stay, &usage);
-    return json_pack("{s:i, s:o, s:o}", "applications", apps->len, "utilization", values(&usage.used),
-                     "queued", values(&usage.queued));
+    return json_pack("{s:o, s:o, s:o}", "times", times, "busy", busy, "queued", queued);
 }
 
 /* Evenly thinned, where there are too many. */

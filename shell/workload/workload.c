@@ -6,6 +6,7 @@
 #include "pe/inputs.h"
 #include "shell/output.h"
 #include "shell/paths.h"
+#include "shell/report/history.h"
 #include "shell/workload/summary.h"
 #include "shell/workload/time_of_day.h"
 
@@ -158,7 +159,9 @@ bool workload_run(struct call *call, GError **error)
     if (!session_boot(call->session, 0, error) || !machine_check_alive(call->session->machine, error))
         return false;
     call->pending = player_start(player_of(call), call->session->machine, error);
-    if (!call->pending)
+    if (call->pending)
+        history_offer_calendar(call->session->history, -(double)player_of(call)->offset_ns / SECOND, false);
+    else
         g_prefix_error(error, "%s: ", call->operands[0]);
     return call->pending;
 }

@@ -18,7 +18,26 @@ test_the_charts_hold_what_happened() {
     t3e -m t3e:100 -c 'mpprun -n 100 busy 10s &; mpprun -n 50 busy 10s &; wait; fault pe 3; report r.html'
     read_page r.html
     holds '.[0] | [.jobs.boxes[][1:3]] == [[0, 100], [0, 50]] and .events.fault.count == 1'
-    holds '.[0].usage | [.utilization[100, 300], .queued[100, 300]] == [100, 50, 1, 0]'
+    holds '.[0].usage | [.busy[-1], .queued[-1], .times[-1] | round] == [15, 10, 20]'
+    holds '.[0].jobs.jobs | sort | map(.[8] | round) == [0, 10]'
+}
+
+test_shared_pes_count_once() {
+    results -c 'replay demo --gang 2; report r.html'
+    local replay
+    replay=$(head -n 1 out)
+    read_page r.html
+    holds "$replay as \$console | .[0] | (.usage.busy[-1] / .seconds - \$console.utilization | fabs) < 1e-6 and
+        (.usage.queued[-1] / .seconds - \$console.mean_queue_length | fabs) < 1e-6 and
+        (([.jobs.jobs[][8]] | max) - \$console.max_wait_s | fabs) < 1e-6"
+}
+
+# Each of the 4 leaves has a cable to each of its 4 top switches.
+test_the_graph_has_every_switch_and_cable() {
+    t3e -m t3e:16 --set 'network.topology=fattree:16,edge=8,core=4' -c 'mpprun -n 16 alltoall; report r.html' >/dev/null
+    read_page r.html
+    holds '.[0].network | (.level | sort) == [0, 0, 0, 0, 1, 1, 1, 1] and (.cables | length) == 16'
+    holds '.[0] | ([.network.cables[][2, 3]] | max) == .links.busiest[0][1]'
 }
 
 test_the_os_chart_agrees_with_sar() {
@@ -27,6 +46,7 @@ test_the_os_chart_agrees_with_sar() {
     share=$(jq 'select(.command == "sar") | .pes[876].system * 100' out)
     read_page r.html
     holds ".[0].system.pes[0] | .name == \"0x36c file\" and ((.cpu | add / length) - $share | fabs) < 0.1"
+    holds ".[0].activity.views[0] | .first == 768 and ((.cpu[876 - 768] | add / length) - $share | fabs) < 0.1"
 }
 
 test_a_report_replaces_only_a_page() {
@@ -35,27 +55,109 @@ test_a_report_replaces_only_a_page() {
     says log.swf precious
 }
 
-slow_the_page_works_in_a_browser() {
+picture_of() {
+    in_page "document.querySelector('$1').toDataURL()" | cksum
+}
+
+# place_of EXPRESSION: where a point of the machine's view is, from the middle of its canvas. `scene` is its layout.
+place_of() {
+    in_page "(canvas => (scene => (p => [p.x - canvas.clientWidth / 2, p.y - canvas.clientHeight / 2].map(Math.round).join())
+        ($1))(canvas.locate()))(document.querySelector('#torus canvas'))" | jq -r .
+}
+
+use_the_mouse() {
     local name='<img src=x onerror=alert(1)>' before
     cp "$BUILD/lib/t3e/programs/busy" "$name"
     t3e -c "mpprun -n 834 --user '</script><b>' './$name' 1h; fault pe 5,6,1; reboot
         netsim ring:8 --load 0.1,1; replay metoffice --from 10h --until 11h &; fault memory file 9m; run 20m; report r.html"
-    browser_start
     browser_open r.html
     [ "$(in_page '[...document.querySelectorAll("section")].map(s => s.id).join()')" = \
-        '"torus,jobs,usage,system,queues,links,curves"' ]
-    before=$(in_page 'document.querySelector("#torus canvas").toDataURL()')
-    pointer '#torus canvas' 0,0 down 90,30 up
-    [ "$before" != "$(in_page 'document.querySelector("#torus canvas").toDataURL()')" ] || fail "the view did not turn"
-    for x in -20 -10 0 10 20; do
-        pointer '#torus canvas' "$x,0"
-        in_page 'tip.textContent'
-    done >tips
-    says tips 'PE ' '128 MB' 'busy since boot'
-    pointer '#jobs canvas' -200,0
-    in_page 'tip.textContent' >tips
-    jq -r . tips >text
-    says text "$name of </script><b>"
-    [ "$(in_page 'document.querySelectorAll("img, b").length')" = 0 ]
+        '"torus,jobs,waits,usage,system,queues,activity,links,curves"' ]
+    before=$(picture_of '#torus canvas')
+    point mouse '#torus canvas' 0,0 down 90,30 up
+    [ "$before" != "$(picture_of '#torus canvas')" ] || fail "the view did not turn"
+    point mouse '#torus canvas' "$(place_of 'scene.pes[879]')"
+    text_of '#tip'
+    says text 'PE 879' 'at 5,6,1' 'when it was application PE 309'
+    point mouse '#jobs canvas' -200,0
+    text_of '#tip'
+    says text "$name of </script><b>" waited
+    page_holds '!document.querySelector("img, b")'
+
+    before=$(picture_of '#usage canvas')
+    point mouse '#jobs canvas' 0,0 down 200,0
+    page_holds 'document.querySelector("#jobs .selection").offsetWidth === 200'
+    point mouse '#jobs canvas' 560,-240 up
+    [ "$before" != "$(picture_of '#usage canvas')" ] || fail "the charts did not zoom together"
+    text_of '#usage .zoom span'
+    says text ' to 10:20:00'
+}
+
+# Job 2 waits 2 hours for job 1, and job 3 is killed by a fault after a second.
+use_the_keyboard() {
+    t3e -m t3e:16 -c 'mpprun -n 16 busy 2h &; mpprun -n 8 busy 1h &; wait; mpprun -n 16 busy 1h &; run 1s; fault pe 3
+        run 59m59s; report r.html' >/dev/null
+    browser_open r.html
+    text_of '#waits tbody tr:first-child'
+    says text $'2\tbusy\tuser\t8\t00:00:00\t2h\t1h'
+    press '#waits th:first-child button' enter
+    text_of '#waits tbody tr:first-child'
+    says text $'3\tbusy' 'PE 3'
+    press '#waits input' f a u l t
+    page_holds 'document.querySelectorAll("#waits tbody tr").length === 1'
+    press '#jobs canvas' left
+    text_of '#tip'
+    says text 'apid 1' 'from 00:00:00 for 2h'
+    press '#usage canvas' + ']'
+    text_of '#jobs .zoom span'
+    says text '02:00:00 to 04:00:00'
+    point mouse '#jobs canvas' 20,0
+    text_of '#tip'
+    says text 'apid 3' 'for 1 s' 'PE 3'
+    press '#torus input[type=number]' 3
+    text_of '.found'
+    says text 'PE 3 ' 'down since 03:00:01'
+}
+
+compare_with_the_console() {
+    results -c 'replay demo --gang 2; netsim ring:4 --vcs 2 --cycles 500; netsim ring:4 --vcs 4 --cycles 500; report r.html'
+    browser_open r.html
+    text_of '#replays, #curves table'
+    says text "$(printf '%.1f%%' "$(jq -s '.[0].utilization * 100' out)")" \
+        "$(jq -rs '.[0] | "\(.completed) of \(.jobs)"' out)" \
+        "$(jq -rs '.[0].max_wait_s / 60 | round | "\(. / 60 | floor)h \(. % 60)m"' out)" \
+        "$(jq -rs '"--vcs 2\t\(.[1].saturation_load)"' out)" "$(jq -rs '"--vcs 4\t\(.[2].saturation_load)"' out)"
+    t3e -q -m t3e:8 sweep --vary seed=1..3 --vary 'p=<b>,x' -o dir -- mpprun -n 2 --user '{p}' busy '{seed}s'
+    browser_open dir/report.html
+    press '#plots canvas' left
+    text_of '#tip'
+    says text '2 s ± 2.484 s at <b>'
+}
+
+use_a_finger() {
+    t3e -m t3e:16 --set 'network.topology=fattree:16,edge=8,core=4' -c 'fault link switch:0 1; replay demo; report r.html' >/dev/null
+    become_a_phone
+    browser_open r.html
+    page_holds 'document.documentElement.scrollWidth <= 375'
+    point touch '#torus canvas' "$(place_of '(([[a, b]]) => ({x: (a.x + b.x) / 2, y: (a.y + b.y) / 2}))
+        (scene.route(readNetwork(data.network).cables.find(cable => cable.down)))')" down up
+    text_of '#tip, header'
+    says text 'dead link' 'switch 0 > switch 5' 'fattree:16'
+    point touch '#torus canvas' 0,0
+    in_page 'window.before = scrollY' >/dev/null
+    point touch '#torus canvas' 0,100 down 0,50 0,-100 up
+    page_holds 'scrollY > before + 50'
+    in_page 'window.before = document.querySelector(".zoom span").textContent' >/dev/null
+    point touch '#usage canvas' -50,0 down 0,0 60,0 up
+    page_holds 'before !== document.querySelector(".zoom span").textContent'
+}
+
+# One browser serves them all, since it is slow to start.
+slow_the_page_works_in_a_browser() {
+    browser_start
+    use_the_mouse
+    use_the_keyboard
+    compare_with_the_console
+    use_a_finger
     the_console_is_empty
 }

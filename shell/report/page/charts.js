@@ -1,131 +1,210 @@
-// What the sections share: elements, units, tips, axes and line charts. Text only ever enters as textContent.
+// Canvases with tips, axes, and line charts.
 const PALETTE = ["#3b82cf", "#f08c2e", "#3fa66b", "#a06cd5", "#22b1c4", "#c9a227", "#2c6e7f", "#8a9a3a", "#7a86e8", "#b0764f"];
 const ALARM = "#e5312f";
-const TIME_UNITS = [[86400, "d"], [3600, "h"], [60, "m"], [1, "s"], [1e-3, "ms"], [1e-6, "µs"], [1e-9, "ns"]];
+const TIME_STEPS = [1, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((n) => n * unit))
+  .concat([1, 2, 3, 6, 12].map((n) => n * HOUR), [1, 2, 7, 14, 30, 60].map((n) => n * DAY));
+const colourOf = (i) => PALETTE[i % PALETTE.length];
 
-function add(parent, tag, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
-}
-
-const number = (value) => Number(value.toPrecision(4)).toLocaleString("en", { maximumFractionDigits: 6 });
-const percent = (value) => `${number(value)}%`;
-const count = (value) => value.toLocaleString("en");
-const largest = (values) => values.reduce((a, b) => Math.max(a, b), 0);
-
-function scaled(value, units) {
-  const [size, name] = units.find(([size]) => value >= size) ?? units.at(-1);
-  return value ? number(value / size) + name : "0";
-}
-const duration = (seconds) => scaled(seconds, TIME_UNITS);
-const bytes = (value) => scaled(value, [[1e12, " TB"], [1e9, " GB"], [1e6, " MB"], [1e3, " kB"], [1, " B"]]);
-const compact = (value) => scaled(value, [[1e9, "G"], [1e6, "M"], [1e3, "k"], [1, ""]]);
-
-function menu(parent, label, choices, onchange) {
-  const select = add(add(parent, "label", { textContent: `${label} ` }), "select", { onchange });
-  for (const choice of choices) add(select, "option", { textContent: choice, value: choice });
-  return select;
+// From pale to dark, for a share from 0 to 1.
+function shade(share) {
+  const stops = [[244, 246, 249], [253, 220, 130], [240, 130, 50], [190, 40, 70], [60, 15, 90]];
+  const at = clamp(share, 0, 1) * (stops.length - 1), low = Math.min(stops.length - 2, Math.floor(at));
+  return `rgb(${stops[low].map((value, i) => Math.round(value + (at - low) * (stops[low + 1][i] - value)))})`;
 }
 
 function redrawAll() {
   for (const canvas of document.querySelectorAll("canvas")) canvas.redraw();
 }
 
-function legend(parent, entries) {
-  const box = add(parent, "div", { className: "legend" });
-  for (const [colour, text] of entries) {
-    const entry = add(box, "span");
-    add(entry, "i").style.background = colour;
-    entry.append(text);
-  }
-  return box;
+function showTip(text, x, y) {
+  const tip = document.getElementById("tip");
+  tip.textContent = text || "";
+  tip.hidden = !text;
+  tip.style.left = "0";
+  tip.style.left = `${scrollX + clamp(x + 14, 0, document.documentElement.clientWidth - tip.offsetWidth - 4)}px`;
+  tip.style.top = `${scrollY + (y + 18 + tip.offsetHeight < innerHeight ? y + 18 : Math.max(0, y - 18 - tip.offsetHeight))}px`;
 }
 
-// A canvas that redraws when its width changes. `describe(x, y)` gives the tip under the pointer.
+// The arrow keys move a cross over the canvas, which reads it as a pointer would.
+function readByKeys(canvas) {
+  const cross = add(canvas.parentNode, "div", { className: "cross", hidden: true });
+  canvas.addEventListener("keydown", (event) => {
+    const [right, down] = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key] ?? [];
+    if (right === undefined || event.altKey || event.defaultPrevented) return;
+    event.preventDefault();
+    const { x, y } = canvas.cursor ?? { x: canvas.clientWidth / 2, y: canvas.clientHeight / 2 };
+    const step = event.shiftKey ? 2 : 12;
+    canvas.cursor = { x: clamp(x + step * right, 0, canvas.clientWidth), y: clamp(y + step * down, 0, canvas.clientHeight) };
+    Object.assign(cross.style, { left: `${canvas.cursor.x}px`, top: `${canvas.cursor.y}px` });
+    cross.hidden = false;
+    canvas.read(canvas.cursor.x, canvas.cursor.y);
+  });
+  canvas.addEventListener("blur", () => {
+    cross.hidden = true;
+    showTip();
+  });
+}
+
+// A canvas that redraws when its width changes. `describe(x, y)` gives the tip for a mouse, a finger or the keys.
 function surface(parent, height, label, draw, describe) {
-  const canvas = add(parent, "canvas", { role: "img", ariaLabel: label });
-  const tip = document.getElementById("tip");
-  canvas.style.height = `${height}px`;
+  const canvas = add(add(parent, "div", { className: "surface" }), "canvas", { role: "application", ariaLabel: label, tabIndex: 0 });
+  canvas.style.height = typeof height === "number" ? `${height}px` : height;
   canvas.redraw = () => {
     canvas.width = canvas.clientWidth * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
+    canvas.height = canvas.clientHeight * devicePixelRatio;
     const pen = canvas.getContext("2d");
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.font = "12px system-ui, sans-serif";
-    draw(pen, canvas.clientWidth, height);
+    draw(pen, canvas.clientWidth, canvas.clientHeight);
   };
-  canvas.addEventListener("pointermove", (event) => {
-    const box = canvas.getBoundingClientRect();
-    tip.textContent = event.buttons ? "" : describe(event.clientX - box.left, event.clientY - box.top) ?? "";
-    tip.hidden = !tip.textContent;
-    tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
-    tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight - 4)}px`;
-  });
-  canvas.addEventListener("pointerleave", () => {
-    tip.hidden = true;
-  });
-  addEventListener("resize", canvas.redraw);
+  canvas.read = (x, y) => {
+    const { left, top } = canvas.getBoundingClientRect();
+    showTip(describe(x, y), left + x, top + y);
+  };
+  canvas.addEventListener("pointermove", (event) => (event.buttons ? showTip() : canvas.read(event.offsetX, event.offsetY)));
+  canvas.addEventListener("click", (event) => canvas.dragged || canvas.read(event.offsetX, event.offsetY));
+  canvas.addEventListener("pointerleave", () => showTip());
   return canvas;
 }
 
-// Round values from `from` to `to`, in whole days, hours and so on where `unit` says so.
-function ticks({ from, to, unit = 1 }, most) {
-  const rough = (to - from) / unit / most;
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const step = [1, 2, 5, 10].find((factor) => factor * power >= rough) * power * unit;
-  const first = Math.ceil(from / step - 1e-9);
-  return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, i) => (first + i) * step);
+// Follows a drag wherever it goes. `end` is told whether it counts: the browser cancels one that becomes a scroll.
+function onDrag(canvas, move, end = () => {}) {
+  let start, last;
+  const place = (event) => ({ x: event.clientX - canvas.getBoundingClientRect().left, y: event.clientY - canvas.getBoundingClientRect().top });
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button || !event.isPrimary) return;
+    start = last = place(event);
+    canvas.dragged = false;
+    canvas.setPointerCapture(event.pointerId);
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    const now = place(event);
+    if (!start || !event.isPrimary || (!canvas.dragged && Math.hypot(now.x - start.x, now.y - start.y) < 6)) return;
+    canvas.dragged = true;
+    move(start, now, last);
+    last = now;
+  });
+  for (const type of ["pointerup", "pointercancel"])
+    canvas.addEventListener(type, () => {
+      if (start) end(start, last, type === "pointerup" && canvas.dragged);
+      start = null;
+    });
 }
 
-function timeAxis(from, to) {
-  const [unit, name] = TIME_UNITS.find(([size]) => to - from >= 3 * size) ?? TIME_UNITS.at(-1);
-  return { from, to, unit, text: (value) => Number((value / unit).toPrecision(9)) + name, tip: duration };
+// At most about `most` round values on an axis: whole minutes, hours and days if it `isTime`.
+function ticks({ from, to, isTime, whole, zero = 0 }, most) {
+  const decimal = (rough) => [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(rough))).find((step) => step >= rough);
+  const rough = Math.max(whole ? 1 : 0, (to - from) / most);
+  const step = isTime && rough > 1 ? TIME_STEPS.find((step) => step >= rough) ?? DAY * decimal(rough / DAY) : decimal(rough);
+  const shift = zero % step, first = Math.ceil((from + shift) / step - 1e-9);
+  return { step, values: Array.from({ length: Math.floor((to + shift) / step + 1e-9) - first + 1 }, (_, i) => (first + i) * step - shift) };
 }
 
-// Draws the grid, and returns the plot's box and the maps between values and pixels.
+// Labels that would run into the one before are left out. A second line is written only where it changes.
+function labelAcross(pen, box, across, width) {
+  const { step, values } = across.marks ? { values: across.marks } : ticks(across, (box.right - box.left) / 75);
+  let free = 0, previous;
+  for (const value of values) {
+    const [text, under] = across.label?.(value, step) ?? [across.text(value)];
+    const half = pen.measureText(text).width / 2, x = clamp(box.x(value), half, width - half);
+    Object.assign(pen, { fillStyle: "#e4e9ef" }).fillRect(box.x(value), box.top, 1, box.bottom - box.top);
+    if (x - half < free) continue;
+    free = x + half + 6;
+    Object.assign(pen, { fillStyle: "#566372", textAlign: "center" }).fillText(text, x, box.bottom + 16);
+    if (under && under !== previous) pen.fillText(under, Math.min(x, width - pen.measureText(under).width / 2), box.bottom + 31);
+    previous = under;
+  }
+  Object.assign(pen, { fillStyle: "#566372", textAlign: "center" }).fillText(across.name ?? "", (box.left + box.right) / 2, box.bottom + 33);
+}
+
+// Draws the grid and clips to it. Returns the plot's box and the maps between values and pixels.
 function axes(pen, width, height, across, up, top = 10) {
-  const box = { left: 58, right: width - 22, top, bottom: height - (across.name ? 40 : 24) };
-  box.x = (value) => box.left + ((value - across.from) / (across.to - across.from)) * (box.right - box.left);
-  box.y = (value) => box.bottom - ((value - up.from) / (up.to - up.from)) * (box.bottom - box.top);
-  box.valueAt = (x) => across.from + ((x - box.left) / (box.right - box.left)) * (across.to - across.from);
-  const mark = (text, align, x, y, line) => {
-    Object.assign(pen, { fillStyle: "#e4e9ef", textAlign: align }).fillRect(...line);
-    Object.assign(pen, { fillStyle: "#566372" }).fillText(text, x, y);
-  };
-  for (const value of ticks(up, height / 45))
-    mark(up.text(value), "right", box.left - 6, box.y(value) + 4, [box.left, box.y(value), box.right - box.left, 1]);
-  for (const value of across.marks ?? ticks(across, width / 80))
-    mark(across.text(value), "center", box.x(value), box.bottom + 17, [box.x(value), top, 1, box.bottom - top]);
-  pen.fillText(across.name ?? "", (box.left + box.right) / 2, height - 5);
+  const marks = ticks(up, (height - top) / 42).values;
+  const left = Math.max(58, 10 + largest(marks.map((value) => pen.measureText(up.text(value)).width)));
+  const box = { left, right: width - 12, top, bottom: height - 38 };
+  box.x = (value) => left + ((value - across.from) / (across.to - across.from)) * (box.right - left);
+  box.y = (value) => box.bottom - ((value - up.from) / (up.to - up.from)) * (box.bottom - top);
+  box.valueAt = (x) => across.from + ((x - left) / (box.right - left)) * (across.to - across.from);
+  box.heightAt = (y) => up.from + ((box.bottom - y) / (box.bottom - top)) * (up.to - up.from);
+  for (const value of marks) {
+    Object.assign(pen, { fillStyle: "#e4e9ef" }).fillRect(left, box.y(value), box.right - left, 1);
+    Object.assign(pen, { fillStyle: "#566372", textAlign: "right" }).fillText(up.text(value), left - 6, box.y(value) + 4);
+  }
+  labelAcross(pen, box, across, width);
+  pen.beginPath();
+  pen.rect(left - 3, 0, box.right - left + 6, box.bottom + 3);
+  pen.clip();
   return box;
 }
 
-// Each of `series` is {name, points: [[x, y], ...]}, and may have its own colour.
-function lineChart(parent, { title, across, series, text = compact, most, filled, dotted, apart, keyed, height = 210 }) {
+function stroke(pen, colour, lineWidth, points) {
+  Object.assign(pen, { strokeStyle: colour, lineWidth, lineJoin: "round" }).beginPath();
+  for (const { x, y } of points) pen.lineTo(x, y);
+  pen.stroke();
+}
+
+function drawSeries(pen, box, { points, colour, limit }, { filled, dotted, apart }, shift) {
+  const places = points.map(([x, y, spread]) => ({ x: box.x(x) + shift, y: box.y(y), reach: box.y(0) - box.y(spread ?? 0) }));
+  if (!apart) stroke(pen, colour, 1.6, places);
+  if (filled && places.length) {
+    pen.lineTo(places.at(-1).x, box.bottom);
+    pen.lineTo(places[0].x, box.bottom);
+    Object.assign(pen, { fillStyle: `${colour}30` }).fill();
+  }
+  pen.fillStyle = colour;
+  for (const { x, y, reach } of dotted || places.length === 1 ? places : []) {
+    pen.fillRect(x - 3, y - 3, 6, 6);
+    if (reach) for (const bar of [[x - 0.75, y - reach, 1.5, 2 * reach], [x - 5, y - reach, 10, 1.5], [x - 5, y + reach, 10, 1.5]]) pen.fillRect(...bar);
+  }
+  for (let y = box.top; limit && y < box.bottom; y += 8) pen.fillRect(box.x(limit) - 0.5, y, 1.5, 4);
+}
+
+// Each of `series` is {name, points: [[x, y, half of its error bar], ...]}, and may have a colour and a `limit`, which
+// is a dashed line. `points` may be a function of the times in view. The scale reaches at least `least`.
+function lineChart(parent, { title, across, series, text = compact, least = 0, most, isTime, whole, keyed, height = 220, ...style }) {
   const holder = add(parent, "div");
-  const top = most ?? (1.05 * largest(series.map(({ points }) => largest(points.map(([, y, spread]) => y + (spread ?? 0))))) || 1);
-  const colour = (i) => series[i].colour ?? PALETTE[i % PALETTE.length];
-  let box;
+  let box, shown;
   const draw = (pen, width) => {
-    box = axes(pen, width, height, across, { from: 0, to: top, text });
-    series.forEach(({ points }, i) => {
-      Object.assign(pen, { strokeStyle: colour(i), fillStyle: colour(i), lineWidth: 1.6, lineJoin: "round" }).beginPath();
-      for (const [x, y] of points) pen.lineTo(box.x(x), box.y(y));
-      if (!apart) pen.stroke();
-      for (const [x, y, spread] of points) pen.fillRect(box.x(x) - 1, box.y(y + spread), 2, box.y(y - spread) - box.y(y + spread));
-      for (const [x, y] of dotted || points.length === 1 ? points : []) pen.fillRect(box.x(x) - 3, box.y(y) - 3, 6, 6);
-      if (!filled) return;
-      pen.lineTo(box.x(points.at(-1)[0]), box.bottom);
-      pen.lineTo(box.x(points[0][0]), box.bottom);
-      Object.assign(pen, { fillStyle: `${colour(i)}30` }).fill();
-    });
+    shown = series.map((one, i) => ({ colour: colourOf(i), ...one, points: typeof one.points === "function" ? one.points(across) : one.points }));
+    const top = most ?? Math.max(least, 1.05 * largest(shown.map(({ points }) => largest(points.map(([, y, spread]) => y + (spread ?? 0))))));
+    box = axes(pen, width, height, across, { from: 0, to: top || 1, text, isTime, whole });
+    for (const [i, one] of shown.entries()) drawSeries(pen, box, one, style, style.apart ? (i - (shown.length - 1) / 2) * Math.min(12, 48 / shown.length) : 0);
   };
   const describe = (x) =>
-    series.filter(({ points }) => points.length).map(({ name, points }) => {
+    lines(...shown.filter(({ points }) => points.length).map(({ name, points }) => {
       const away = (point) => Math.abs(point[0] - box.valueAt(x));
-      const [at, value] = points.reduce((a, b) => (away(b) < away(a) ? b : a));
-      return `${name}: ${text(value)} at ${(across.tip ?? across.text)(at)}`;
-    }).join("\n");
+      const [at, value, spread] = points.reduce((a, b) => (away(b) < away(a) ? b : a));
+      return `${name}: ${text(value)}${spread ? ` ± ${text(spread)}` : ""} at ${across.text(at)}`;
+    }));
   add(holder, "h3", { textContent: title });
-  if (keyed) legend(holder, series.map(({ name }, i) => [colour(i), name]));
-  surface(holder, height, title, draw, describe);
+  if (keyed) legend(holder, series.map(({ name, colour }, i) => [colour ?? colourOf(i), name]));
+  const canvas = surface(holder, height, title, draw, describe);
+  readByKeys(canvas);
+  across.join?.(canvas, () => box);
+}
+
+// A grid of `values[row][column]`, shaded. `edges` are the columns' bounds; a row is `up.each` high.
+function heatMap(parent, { title, across, up, edges, values, most, root = 1, text, describe, height = 400 }) {
+  const holder = add(parent, "div");
+  let box;
+  const draw = (pen, width) => {
+    box = axes(pen, width, height, across, up);
+    values.forEach((row, r) => {
+      const [high, low] = [Math.min(up.to, up.from + (r + 1) * up.each), up.from + r * up.each].map((value) => Math.round(box.y(value)));
+      row.forEach((value, c) => {
+        if (!value || edges[c + 1] < across.from || edges[c] > across.to) return;
+        const [left, right] = [edges[c], edges[c + 1]].map((edge) => Math.round(clamp(box.x(edge), box.left, box.right)));
+        Object.assign(pen, { fillStyle: shade((value / most) ** (1 / root)) }).fillRect(left, high, right - left, low - high);
+      });
+    });
+  };
+  const cell = (x, y) => {
+    const [row, column] = [Math.floor((box.heightAt(y) - up.from) / up.each), edges.findIndex((edge) => edge > box.valueAt(x)) - 1];
+    return values[row]?.[column] === undefined ? null : describe(row, column, values[row][column]);
+  };
+  add(holder, "h3", { textContent: title });
+  legend(holder, [0.25, 0.5, 0.75, 1].map((share) => [shade(share), text(most * share ** root)]));
+  const canvas = surface(holder, height, title, draw, cell);
+  readByKeys(canvas);
+  across.join?.(canvas, () => box);
 }

@@ -1,6 +1,7 @@
-// Jobs over PEs and time, with faults, reboots and migrations in rows above.
+// Jobs: over PEs and time with faults, reboots and migrations in rows above; their waits; and a table of them.
 const MARKS = { fault: ALARM, reboot: "#1d2733", migration: "#a06cd5" };
-const MARK_HEIGHT = 12;
+const MARK_HEIGHT = 14;
+const [DEAD_FILL, DEAD_EDGE] = ["#f5b5b2", "#8f1210"];
 
 function shadingImage({ rows, columns, digits }) {
   const image = new ImageData(columns, rows);
@@ -11,70 +12,109 @@ function shadingImage({ rows, columns, digits }) {
   return canvas;
 }
 
-function readBoxes({ boxes, jobs, texts, ticks }, seconds) {
-  const tick = seconds / ticks;
-  return boxes.map(([job, first, pes, start, length, ending]) => {
-    const [apid, size, name, user, state, submitted] = jobs[job];
-    const fate = [texts[state], "moved", "lost and queued again"][ending];
-    return { apid, size, name: texts[name], user: texts[user], fate, first, pes, submitted: submitted * tick, start: start * tick, end: (start + length) * tick };
+// Gives the packed lists their names.
+function readJobs({ boxes, jobs, texts, ...rest }) {
+  const list = jobs.map(([apid, size, name, user, state, why, runs, submitted, wait, ran]) =>
+    ({ apid, size, name: texts[name], user: texts[user], state: texts[state], why: texts[why], runs, submitted, wait, ran }));
+  const stays = boxes.map(([index, first, pes, start, length, ending, cause]) => {
+    const job = list[index];
+    const fate = [job.state, "moved", "lost and queued again"][ending];
+    return { job, first, pes, start, end: start + length, fate, why: ending ? texts[cause] : job.why, died: !["exited", "running", "moved"].includes(fate) };
   });
+  return { ...rest, list, stays };
 }
 
-const describeBox = (job) =>
-  `apid ${job.apid}: ${job.name}${job.user && ` of ${job.user}`}, ${count(job.size)} PEs\n` +
-  `on PE ${job.first}-${job.first + job.pes - 1} from ${duration(job.start)} for ${duration(job.end - job.start)}\n` +
-  `submitted at ${duration(job.submitted)}; ${job.fate}`;
+const jobTitle = (job) => `apid ${job.apid}${job.name && `: ${job.name}`}${job.user && ` of ${job.user}`}, ${counted(job.size, "PE")}`;
+const jobWait = (job, time) => `submitted ${time.text(job.submitted)}, waited ${duration(job.wait)}${job.runs > 1 ? ` until the last of ${job.runs} starts` : ""}`;
+const fateText = (fate, why) => (why ? `${fate}: ${why}` : fate);
 
-function showJobs(parent, data) {
-  const boxes = readBoxes(data.jobs, data.seconds);
-  const shading = data.jobs.shading && shadingImage(data.jobs.shading);
-  const marks = Object.entries(data.events).filter(([, { count }]) => count);
-  const top = 10 + MARK_HEIGHT * marks.length;
-  let range = [0, data.seconds], box, dragged;
-  const draw = (pen, width, height) => {
-    box = axes(pen, width, height, timeAxis(...range), { from: 0, to: data.jobs.height, text: compact }, top);
-    pen.beginPath();
-    pen.rect(box.left - 3, 0, box.right - box.left + 6, box.bottom);
-    pen.clip();
-    if (shading) pen.drawImage(shading, box.x(0), top, box.x(data.seconds) - box.x(0), box.bottom - top);
-    for (const job of boxes.filter(({ start, end }) => end >= range[0] && start <= range[1])) {
-      const [left, right] = [Math.max(0, box.x(job.start)), Math.min(width, box.x(job.end))];
-      const [high, low] = [box.y(job.first + job.pes), box.y(job.first)];
-      const gap = right - left > 5 && low - high > 4 ? 1 : 0;
-      pen.fillStyle = ["exited", "running", "moved"].includes(job.fate) ? PALETTE[job.apid % PALETTE.length] : "#f5b5b2";
-      pen.fillRect(left, high, Math.max(boxes.length < 2000 ? 1 : 0.2, right - left - gap), Math.max(0.5, low - high - gap));
+function drawStays(pen, box, stays, thinnest) {
+  for (const { job, first, pes, start, end, died } of stays) {
+    const [left, right] = [Math.max(0, box.x(start)), Math.min(box.right + 9, box.x(end))];
+    const [high, low] = [box.y(first + pes), box.y(first)];
+    const gap = right - left > 5 && low - high > 4 ? 1 : 0;
+    if (died) {
+      // However brief, it stays wider than the line of the fault that ended it.
+      const shape = [Math.min(left, right - 6), high, Math.max(6, right - left), Math.max(3, low - high)];
+      Object.assign(pen, { fillStyle: DEAD_FILL }).fillRect(...shape);
+      Object.assign(pen, { strokeStyle: DEAD_EDGE, lineWidth: 1 }).strokeRect(...shape);
+    } else {
+      Object.assign(pen, { fillStyle: colourOf(job.apid) }).fillRect(left, high, Math.max(thinnest, right - left - gap), Math.max(0.5, low - high - gap));
     }
+  }
+}
+
+function showJobs(parent, jobs, events, time) {
+  const span = time.to, shading = jobs.shading && shadingImage(jobs.shading);
+  const marks = Object.entries(events).filter(([, { count }]) => count);
+  const top = 10 + MARK_HEIGHT * marks.length;
+  let box;
+  const draw = (pen, width, height) => {
+    const seen = jobs.stays.filter(({ start, end }) => end >= time.from && start <= time.to);
+    box = axes(pen, width, height, time, { from: 0, to: jobs.height, text: count, whole: true }, top);
+    if (shading) pen.drawImage(shading, box.x(0), top, box.x(span) - box.x(0), box.bottom - top);
+    drawStays(pen, box, seen.filter(({ died }) => !died), seen.length < 2000 ? 1 : 0.2);
     marks.forEach(([kind, { shown }], row) => {
+      const near = shown.filter(([when]) => when >= time.from && when <= time.to);
       pen.fillStyle = MARKS[kind];
-      for (const [when] of shown) {
+      for (const [when] of near) {
         pen.fillRect(box.x(when) - 1, 4 + row * MARK_HEIGHT, 2, MARK_HEIGHT - 2);
-        if (shown.length <= 30 && kind !== "migration") pen.fillRect(box.x(when) - 0.5, top, 1, box.bottom - top);
+        if (near.length <= 30 && kind !== "migration") pen.fillRect(box.x(when) - 0.5, top, 1, box.bottom - top);
       }
     });
+    drawStays(pen, box, seen.filter(({ died }) => died));
   };
   const describe = (x, y) => {
     const row = marks[Math.floor((y - 4) / MARK_HEIGHT)];
-    if (row) return row[1].shown.filter(([when]) => Math.abs(box.x(when) - x) < 4).slice(0, 6).map(([when, text]) => `${duration(when)}: ${text}`).join("\n");
-    const job = boxes.findLast((job) => x >= box.x(job.start) - 1 && x <= box.x(job.end) + 1 && y <= box.y(job.first) && y >= box.y(job.first + job.pes));
-    return job && describeBox(job);
+    if (row) return lines(...row[1].shown.filter(([when]) => Math.abs(box.x(when) - x) < 7).slice(0, 6).map(([when, text]) => `${time.text(when)}: ${text}`));
+    const under = jobs.stays.filter(({ first, pes, start, end, died }) =>
+      x >= Math.min(box.x(start) - 1, died ? box.x(end) - 7 : Infinity) && x <= box.x(end) + 2 && y <= box.y(first) + (died ? 3 : 0) && y >= box.y(first + pes));
+    const stay = under.findLast(({ died }) => died) ?? under.at(-1);
+    return stay && lines(jobTitle(stay.job), jobWait(stay.job, time),
+      `on PE ${stay.first}-${stay.first + stay.pes - 1} from ${time.text(stay.start)} for ${duration(stay.end - stay.start)}`, fateText(stay.fate, stay.why));
   };
+  time.addButtons(parent);
   legend(parent, [
     [PALETTE[0], "a job (colours only tell jobs apart)"],
-    ["#f5b5b2", "a run that was killed, crashed or lost"],
-    ...(shading ? [["#6e829b", `${count(data.jobs.shading.boxes)} smaller boxes, as shading`]] : []),
-    ...marks.map(([kind, all]) => [MARKS[kind], `${count(all.count)} ${kind}${all.count > 1 ? "s" : ""}${all.shown.length < all.count ? " (a sample is marked)" : ""}`]),
+    [DEAD_FILL, "a run that was killed, crashed or lost"],
+    ...(shading ? [["#6e829b", `${count(jobs.shading.boxes)} smaller boxes, as shading`]] : []),
+    ...marks.map(([kind, all]) => [MARKS[kind], `${counted(all.count, kind)}${all.shown.length < all.count ? " (a sample is marked)" : ""}`]),
   ]);
   const canvas = surface(parent, 440, "Jobs over PEs and time", draw, describe);
-  const zoom = (from, to) => {
-    range = [from, to];
-    canvas.redraw();
+  readByKeys(canvas);
+  time.join(canvas, () => box);
+}
+
+function showWaits(parent, jobs, time) {
+  let box, seen;
+  const draw = (pen, width, height) => {
+    seen = jobs.list.filter(({ submitted }) => submitted >= time.from && submitted <= time.to);
+    box = axes(pen, width, height, time, { from: 0, to: Math.max(1, 1.05 * largest(seen.map(({ wait }) => wait))), text: duration, isTime: true });
+    const size = seen.length > 2000 ? 2 : 5;
+    pen.fillStyle = `${PALETTE[0]}b0`;
+    for (const { submitted, wait } of seen) pen.fillRect(box.x(submitted) - size / 2, box.y(wait) - size / 2, size, size);
   };
-  canvas.addEventListener("pointerdown", (event) => {
-    dragged = event.offsetX;
-  });
-  canvas.addEventListener("pointerup", (event) => {
-    const [from, to] = [dragged, event.offsetX].sort((a, b) => a - b).map((x) => Math.max(0, Math.min(data.seconds, box.valueAt(x))));
-    if (Math.abs(dragged - event.offsetX) > 5 && to - from > data.seconds * 1e-7) zoom(from, to);
-  });
-  canvas.addEventListener("dblclick", () => zoom(0, data.seconds));
+  const describe = (x, y) => {
+    const away = (job) => Math.hypot(box.x(job.submitted) - x, box.y(job.wait) - y);
+    const job = seen.reduce((a, b) => (away(b) < away(a) ? b : a), seen[0]);
+    return job && away(job) < 30 && lines(jobTitle(job), jobWait(job, time), fateText(job.state, job.why));
+  };
+  add(parent, "h3", { textContent: "Each job's wait, by when it was submitted" });
+  const canvas = surface(parent, 220, "Each job's wait", draw, describe);
+  readByKeys(canvas);
+  time.join(canvas, () => box);
+}
+
+function showJobTable(parent, jobs, time, names) {
+  const choose = (job) => {
+    const length = Math.max(job.wait + job.ran, 1e-6);
+    time.show(job.submitted - 0.1 * length, job.submitted + 1.1 * length);
+    document.querySelector("#jobs canvas")?.focus();
+  };
+  const column = (title, key, text) => ({ title, of: (job) => job[key], text });
+  dataTable(parent, jobs.list, [
+    column("apid", "apid"), column("name", "name"), column("user", "user"), column("PEs", "size"),
+    column("submitted", "submitted", (when) => names.text(when)), column("wait", "wait", duration), column("ran", "ran", duration),
+    column("starts", "runs"), column("state", "state"), column("cause", "why"),
+  ], { sorted: 5, choose });
 }

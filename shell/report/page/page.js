@@ -5,6 +5,7 @@ function section(id, title, text) {
   const element = add(document.querySelector("main"), "section", { id });
   add(element, "h2", { textContent: title });
   add(element, "p", { textContent: text });
+  add(document.querySelector("nav"), "a", { href: `#${id}`, textContent: title });
   return element;
 }
 
@@ -15,95 +16,77 @@ function showTitle(name, description, footer) {
   document.querySelector("footer").textContent = footer;
 }
 
-function showHeader() {
-  showTitle(data.name, data.description, `Written by t3e ${data.version} with seed ${data.seed}. All times are virtual, from the first boot.`);
-  const mean = (values) => values.reduce((a, b) => a + b) / values.length;
-  const figures = {
-    "virtual time": data.seconds && duration(data.seconds),
-    PEs: count(data.machine.pes.x.length),
-    "PEs down": data.machine.counts.down,
-    applications: data.usage && count(data.usage.applications),
-    utilization: data.usage && `${mean(data.usage.utilization).toFixed(1)}%`,
-    ...Object.fromEntries(Object.entries(data.events).map(([kind, all]) => [`${kind}s`, all.count && count(all.count)])),
-  };
-  showFigures(figures);
-}
-
-function showFigures(figures) {
+// Those that are 0 or absent are left out.
+function showFigures(parent, figures) {
+  const list = add(parent, "dl", { className: "figures" });
   for (const [name, value] of Object.entries(figures).filter(([, value]) => value)) {
-    const figure = add(document.getElementById("figures"), "div");
+    const figure = add(list, "div");
     add(figure, "dt", { textContent: name });
     add(figure, "dd", { textContent: value });
   }
 }
 
-function showUsage(parent, { utilization, queued }) {
-  const pair = add(parent, "div", { className: "pair" });
-  const across = timeAxis(0, data.seconds);
-  const series = (name, values, colour) => [{ name, colour, points: values.map((value, i) => [((i + 0.5) * data.seconds) / values.length, value]) }];
-  lineChart(pair, { title: "Application PEs in use", across, series: series("in use", utilization), text: percent, most: Math.max(100, largest(utilization)), filled: true });
-  lineChart(pair, { title: "Applications waiting", across, series: series("waiting", queued, PALETTE[1]), filled: true });
+function showWarnings(parent, warnings = []) {
+  for (const textContent of warnings) add(parent, "p", { className: "warning", textContent });
 }
 
-function seriesLegend(parent, series) {
-  legend(parent, series.map(({ name }, i) => [PALETTE[i % PALETTE.length], name]));
+// Every figure is a key of the replay's own result, to the console's digits.
+function showReplay(parent, result) {
+  const figure = (key, text) => typeof result[key] === "number" && text(result[key]);
+  const share = (value) => `${(100 * value).toFixed(1)}%`;
+  const title = [result.log?.split("/").at(-1), result.policy && `under ${result.policy}`, result.gang > 1 && `with --gang ${result.gang}`];
+  add(parent, "h3", { textContent: title.filter(Boolean).join(" ") || result.description });
+  showFigures(parent, {
+    "jobs completed": `${count(result.completed)} of ${count(result.jobs)}`,
+    utilization: figure("utilization", share),
+    fragmentation: figure("fragmentation", share),
+    "mean wait": figure("mean_wait_s", duration),
+    "longest wait": figure("max_wait_s", duration),
+    "mean wait in the log": figure("recorded_mean_wait_s", duration),
+    "mean bounded slowdown": figure("mean_bounded_slowdown", (value) => value.toFixed(2)),
+    ...Object.fromEntries(["faults", "requeued", "reboots", "migrations"].map((key) => [key, result[key] && count(result[key])])),
+  });
+  showWarnings(parent, result.warnings);
 }
 
-function showSystem({ times, pes }) {
-  const across = timeAxis(0, data.seconds);
-  const seriesOf = (key) => pes.map((pe) => ({ name: pe.name, points: pe[key].map((value, i) => [times[i], value]) }));
-  const parent = section("system", "The operating system", "The busiest OS PEs, with the servers that run on them.");
-  seriesLegend(parent, pes);
-  lineChart(parent, { title: "CPU in use", across, series: seriesOf("cpu"), text: percent });
-  lineChart(parent, { title: "Messages received a second", across, series: seriesOf("messages") });
-  const queues = pes.flatMap((pe) => Object.entries(pe.queues).map(([kind, depths]) => ({ name: `${pe.name}: ${kind}`, depths })))
-    .filter(({ depths }) => largest(depths)).sort((a, b) => largest(b.depths) - largest(a.depths)).slice(0, PALETTE.length)
-    .map(({ name, depths }) => ({ name, points: depths.map((value, i) => [times[i], value]) }));
-  if (!queues.length) return;
-  const depths = section("queues", "Queue depths", "Requests waiting on those PEs when each sample was taken.");
-  seriesLegend(depths, queues);
-  lineChart(depths, { title: "Requests waiting", across, series: queues });
-}
-
-function showLinks(parent, { count, busiest, ranked }) {
-  const pair = add(parent, "div", { className: "pair" });
-  const across = { from: 0, to: count, text: number, name: "links, busiest first" };
-  lineChart(pair, { title: "All links", across, series: [{ name: "carried", points: ranked }], text: bytes, filled: true, height: 260 });
-  const holder = add(pair, "div");
-  add(holder, "h3", { textContent: "The busiest" });
-  const table = add(holder, "table");
-  for (const [name, carried] of busiest) {
-    const row = add(table, "tr");
-    add(row, "td", { textContent: name });
-    add(row, "td", { textContent: bytes(carried) });
-    add(add(row, "td"), "div").style.width = `${(100 * carried) / busiest[0][1]}%`;
+function showReport() {
+  const names = calendar(data.calendar ?? {}, data.seconds), time = sharedTime(data.seconds, names);
+  const network = readNetwork(data.network), jobs = data.jobs && readJobs(data.jobs);
+  const clock = data.calendar ? `The first boot was at ${names.text(0)} by the clock of what was replayed.` : "They count from the first boot.";
+  showTitle(data.name, data.description, `Written by t3e ${data.version} with seed ${data.seed}. All times are virtual. ${clock}`);
+  showFigures(document.querySelector("header"), {
+    topology: network.name,
+    PEs: count(data.machine.pes.x.length),
+    "PEs down": data.machine.counts.down,
+    "dead links": data.machine.dead_links.length,
+    "virtual time": data.seconds && duration(data.seconds),
+    applications: jobs && count(jobs.applications),
+  });
+  if (data.replays) {
+    const parent = section("replays", "Replays", "The figures that each replay printed when it ended.");
+    for (const result of data.replays) showReplay(parent, result);
   }
-}
-
-function showCurves(parent, curves) {
-  const seriesOf = (key, wanted) => curves.map((curve) => ({
-    name: [curve.topology, curve.routing, curve.traffic].filter(Boolean).join(", "),
-    points: curve.points.filter(wanted).map((point) => [point.offered, point[key]]).sort(([a], [b]) => a - b),
-  }));
-  const most = largest(curves.map(({ points }) => largest(points.map(({ offered }) => offered))));
-  const across = { from: 0, to: 1.05 * most || 1, text: number, name: "offered load, in flits a node a cycle" };
-  const throughput = seriesOf("accepted", () => true);
-  seriesLegend(parent, throughput);
-  const pair = add(parent, "div", { className: "pair" });
-  lineChart(pair, { title: "Latency in cycles, below saturation", across, series: seriesOf("latency_cycles", ({ state }) => state === "stable"), dotted: true, height: 280 });
-  lineChart(pair, { title: "Accepted load", across, series: throughput, text: number, dotted: true, height: 280 });
-}
-
-function showMachine() {
-  showHeader();
-  showTorus(section("torus", "The PEs", "Drag to turn the view, and point at a PE for its details. Larger PEs have more memory."), data.machine);
-  if (data.jobs) showJobs(section("jobs", "Jobs over PEs and time", "Logical PEs go up. Drag across a time to zoom in, and double-click to zoom out."), data);
-  if (data.usage) showUsage(section("usage", "Utilization and queue length", `Means over steps of ${duration(data.seconds / data.usage.queued.length)}.`), data.usage);
-  if (data.system) showSystem(data.system);
-  if (data.links) showLinks(section("links", "Link loads", "The payload that each link has carried, each way counted by itself."), data.links);
-  if (data.curves) showCurves(section("curves", "Network experiments", "A curve for each netsim command."), data.curves);
+  const moving = network.level ? "Drag to move the view" : "Drag to turn the view";
+  const thinned = network.cables_left_out ? ` The ${count(network.cables_left_out)} least busy cables are not drawn.` : "";
+  showMachine(section("torus", "The PEs", `${moving}, and point at a PE or a dead link for its details.${network.level ? thinned : " Larger PEs have more memory."}`), data, network, jobs, names);
+  if (jobs?.stays.length) {
+    const parent = section("jobs", "Jobs over PEs and time", "Logical PEs go up. Drag across any chart of time to zoom them all. On a chart, the arrow keys read it, + and - zoom, [ and ] move, and 0 shows all.");
+    showJobs(parent, jobs, data.events, time);
+    showWaits(parent, jobs, time);
+  }
+  if (jobs) {
+    const kept = jobs.list.length < jobs.applications ? ` Of ${count(jobs.applications)} jobs, these are the largest, those that waited longest, and the first that failed.` : "";
+    showJobTable(section("waits", "Every job", `A heading sorts, and an apid zooms to its job.${kept}`), jobs, time, names);
+  }
+  if (data.usage) showUsage(section("usage", "Utilization and queue length", "Work counts here even if a fault later undid it."), data.usage, time);
+  if (data.system) showSystem(data.system, time);
+  if (data.activity) showActivity(section("activity", "Each PE through the day", "From sar's samples. PEs have their present numbers; the OS PEs are at the top."), data.activity, data.machine, time);
+  if (data.links) showLinks(section("links", "Link loads", `The payload that each link has carried. A cable has the colour of its busier direction.${thinned}`), data, network, names);
+  if (data.curves) showCurves(section("curves", "Network experiments", "A curve for each netsim command. A dashed line is its saturation load."), data.curves);
 }
 
 if (data.sweep) showSweep(data.sweep);
-else showMachine();
+else showReport();
 redrawAll();
+addEventListener("resize", redrawAll);
+addEventListener("keydown", (event) => event.key === "Escape" && showTip());

@@ -3,11 +3,12 @@ const HEADLINES = ["speedup", "efficiency", "elapsed_ns", "profile_compute_ns", 
 const isNumeric = (value) => value !== "" && Number.isFinite(Number(value));
 const shownValue = (value) => (value === "" || value === undefined ? "(none)" : String(value));
 
+// A figure is multiplied by `scale`, and then written by `text`.
 function unitOf(key) {
-  if (key.endsWith("_ns")) return (value) => duration(value / 1e9);
-  if (key.endsWith("_s") && !/(_pe|_per|bytes)_s$/.test(key)) return duration;
-  if (["efficiency", "utilization", "fragmentation"].includes(key)) return (value) => percent(100 * value);
-  return (value) => (Math.abs(value) >= 1e4 ? compact(value) : number(value));
+  if (key.endsWith("_ns")) return { scale: 1e-9, text: duration, isTime: true };
+  if (key.endsWith("_s") && !/(_pe|_per|bytes|_cpu)_s$/.test(key)) return { scale: 1, text: duration, isTime: true };
+  if (["efficiency", "utilization", "fragmentation"].includes(key)) return { scale: 100, text: percent };
+  return { scale: 1, text: (value) => (Math.abs(value) >= 1e4 ? compact(value) : number(value)) };
 }
 
 // Words stand side by side. Numbers are to scale, which is logarithmic where they are bunched at the low end.
@@ -27,21 +28,22 @@ function sweepChart(parent, { rows, variables, sized_by }, variable, key) {
   if (!measured.length) return;
   const across = variableAxis(variable, [...new Set(measured.map((row) => row[variable]))]);
   const nameOf = (row) => variables.filter((other) => other !== variable).map((other) => `${other}=${shownValue(row[other])}`).join(", ") || key;
-  const lines = new Map(measured.map((row) => [nameOf(row), []]));
-  for (const row of measured) lines.get(nameOf(row)).push(row);
+  const groups = new Map(measured.map((row) => [nameOf(row), []]));
+  for (const row of measured) groups.get(nameOf(row)).push(row);
+  const { scale, ...unit } = unitOf(key);
   const pointsOf = (line, figure) => line.map((row) => [across.place(row[variable]), ...figure(row)]).sort(([a], [b]) => a - b);
-  const series = [...lines].slice(0, 2 * PALETTE.length).map(([name, line]) => ({ name, points: pointsOf(line, (row) => [row[`${key}_mean`], row[`${key}_ci95`]]) }));
+  const series = [...groups].slice(0, 2 * PALETTE.length).map(([name, line]) => ({ name, points: pointsOf(line, (row) => [scale * row[`${key}_mean`], scale * row[`${key}_ci95`]]) }));
   if (key === "speedup" && variable === sized_by)
-    series.push({ name: "ideal", colour: "#9aa6b4", points: pointsOf([...lines.values()][0], (row) => [row.speedup_mean / row.efficiency_mean]) });
-  const title = lines.size > 2 * PALETTE.length ? `${key} (the first ${2 * PALETTE.length} of ${lines.size} lines)` : key;
-  lineChart(parent, { title, across, series, text: unitOf(key), dotted: true, apart: !across.numeric, keyed: series.length > 1, height: 260 });
+    series.push({ name: "ideal", colour: "#9aa6b4", points: pointsOf([...groups.values()][0], (row) => [row.speedup_mean / row.efficiency_mean]) });
+  const title = groups.size > 2 * PALETTE.length ? `${key} (the first ${2 * PALETTE.length} of ${groups.size} lines)` : key;
+  lineChart(parent, { title, across, series, ...unit, dotted: true, apart: !across.numeric, keyed: series.length > 1, height: 260 });
 }
 
 function showSweep(sweep) {
   const { rows } = sweep;
   showTitle("Sweep", `t3e ${sweep.arguments}`, `Written by t3e ${data.version}. All times are virtual.`);
-  showFigures({ runs: count(sweep.runs), failed: sweep.failed && count(sweep.failed), seeds: sweep.seeded && count(largest(rows.map((row) => row.seeds))) });
-  for (const warning of sweep.warnings) add(document.querySelector("header"), "p", { className: "warning", textContent: warning });
+  showFigures(document.querySelector("header"), { runs: count(sweep.runs), failed: sweep.failed && count(sweep.failed), seeds: sweep.seeded && count(largest(rows.map((row) => row.seeds))) });
+  showWarnings(document.querySelector("header"), sweep.warnings);
   if (rows.some((row) => "offered" in row) && !sweep.variables.includes("offered")) sweep.variables.push("offered");
   const keys = [...new Set(rows.flatMap(Object.keys))].filter((key) => key.endsWith("_mean") && !sweep.variables.includes(key)).map((key) => key.slice(0, -5));
   const changing = keys.filter((key) => rows.some((row) => row[`${key}_ci95`] || row[`${key}_mean`] !== rows[0][`${key}_mean`]));
@@ -68,10 +70,13 @@ function showSweep(sweep) {
   const variable = menu(controls, "against", sweep.variables, draw);
   variable.value = sweep.sized_by ?? numeric.at(-1) ?? sweep.variables[0];
   draw();
-  const withInterval = (key) => (mean, row) => unitOf(key)(mean) + (row[`${key}_ci95`] === null ? "" : ` ± ${unitOf(key)(row[`${key}_ci95`])}`);
+  const withInterval = (key) => (mean, row) => {
+    const { scale, text } = unitOf(key);
+    return [mean, row[`${key}_ci95`]].filter((value) => value !== null).map((value) => text(scale * value)).join(" ± ");
+  };
   dataTable(section("summary", "Summary", "summary.csv has every figure, and results.csv every run."), rows, [
     ...sweep.variables.map((name) => ({ title: name, of: (row) => (isNumeric(row[name]) ? Number(row[name]) : row[name]), text: shownValue })),
     ...(sweep.failed ? [{ title: "failed", of: (row) => row.seeds_failed }] : []),
-    ...headlines.map((key) => ({ title: key, of: (row) => row[`${key}_mean`], text: withInterval(key) })),
+    ...headgroups.map((key) => ({ title: key, of: (row) => row[`${key}_mean`], text: withInterval(key) })),
   ]);
 }

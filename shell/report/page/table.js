@@ -50,3 +50,16 @@ function dataTable(parent, rows, columns, { sorted = -1, choose } = {}) {
   on.onclick = () => show(first + PAGE_ROWS);
   select();
 }
+
+// Rows of [name, amount], largest first, each with a bar.
+function barList(parent, title, rows, text) {
+  const holder = add(parent, "div");
+  add(holder, "h3", { textContent: title });
+  const table = add(holder, "table", { className: "bars" });
+  for (const [name, amount] of rows) {
+    const row = add(table, "tr");
+    add(row, "td", { textContent: name });
+    add(row, "td", { textContent: text(amount) });
+    add(add(row, "td"), "div").style.width = `${(100 * amount) / rows[0][1]}%`;
+  }
+}
