@@ -15,8 +15,10 @@ struct fault {
 };
 
 struct fault_log {
-    GArray *faults;  /* by time */
-    bool foreign;    /* it numbers another machine's nodes */
+    GArray *faults; /* by time */
+    bool foreign;   /* it numbers another machine's nodes */
+    bool dated;     /* its times were dates, the first of which is: */
+    int64_t first_date_s;
     int64_t skipped; /* records that name no node */
     int32_t first_skipped_line;
 };

@@ -5,24 +5,26 @@
 #include "shell/outfile.h"
 #include "shell/output.h"
 #include "shell/paths.h"
+#include "shell/replay/resample.h"
 #include "shell/workload/workload.h"
 
 #include <string.h>
 
 struct state {
     struct replay replay;
-    struct outfile jobs_file;
+    struct outfile jobs_file, runs_file;
     char buffer[1 << 18]; /* its stream's */
 };
 
-static bool open_jobs_file(const struct call *call, const char *log_path, GError **error)
+static bool open_output(const struct call *call, const char *option, struct outfile *file,
+                        const char *log_path, GError **error)
 {
-    const char *path = option_text(call, "output"),
+    const char *path = option_text(call, option),
                *input = g_str_equal(log_path, "-") ? "/dev/stdin" : log_path;
     input = is_same_file(path, option_text(call, "faults")) || is_same_file(path, call->session->machine_name)
                 ? path
                 : input;
-    return !path || outfile_open(&((struct state *)call->state)->jobs_file, path, input, error);
+    return !path || outfile_open(file, path, input, error);
 }
 
 static bool check_alone(const struct call *call, GError **error)
@@ -55,7 +57,10 @@ static bool read_logs(struct replay *replay, const struct call *call, const char
     if (!job_log_read(&replay->log, path, option_text(call, "columns"), error))
         return false;
     replay->log_pes = settings_size_log(settings, &replay->log);
-    return settings_select_jobs(settings, &replay->log, error) &&
+    if (!settings_select_jobs(settings, &replay->log, error))
+        return false;
+    replay->weeks_drawn = settings->resample ? job_log_resample(&replay->log, call->session->seed, error) : 0;
+    return replay->weeks_drawn >= 0 &&
            (!faults->path || fault_log_read(&replay->outages.log, faults->path, faults->system, error));
 }
 
@@ -77,7 +82,15 @@ static bool run(struct call *call, GError **error)
         replay->log.path = g_strdup(call->operands[0]);
     }
     call->pending = true;
-    return open_jobs_file(call, path, error) && boot(replay, bundled, error) && replay_start(replay, error);
+    if (option_given(call, "runs") && g_strcmp0(option_text(call, "runs"), option_text(call, "output")) == 0)
+        return fail_usage(error, "--runs and -o name the same file");
+    if (!open_output(call, "output", &state->jobs_file, path, error) ||
+        !open_output(call, "runs", &state->runs_file, path, error))
+        return false;
+    replay->runs_stream = state->runs_file.stream;
+    if (replay->runs_stream)
+        replay_write_runs_header(replay->runs_stream);
+    return boot(replay, bundled, error) && replay_start(replay, error);
 }
 
 static bool ready(const struct call *call)
@@ -113,6 +126,8 @@ static bool finish(struct call *call, GError **error)
         return refuse_unfinished(replay, error);
     replay_stop(replay);
     replay_summarize(replay, call->result);
+    if (replay->runs_stream && !outfile_commit(&state->runs_file, error))
+        return false;
     if (!state->jobs_file.stream)
         return true;
     setvbuf(state->jobs_file.stream, state->buffer, _IOFBF, sizeof state->buffer);
@@ -125,12 +140,14 @@ static void release(struct call *call)
     struct state *state = call->state;
     replay_clear(&state->replay);
     outfile_discard(&state->jobs_file);
+    outfile_discard(&state->runs_file);
     g_free(state);
 }
 
 COMMAND(
     replay, "replay", "LOG", "Studies", "Run a job log or a bundled workload through the machine",
-    "LOG is SWF, an export of Slurm's sacct or a Batsim workload, plain or gzipped; - is standard input, and "
+    "LOG is SWF, an export of Slurm's sacct, a PBS accounting log, a Batsim workload, a jobs file or any "
+    "table, plain or gzipped; - is standard input, and "
     "'demo' is bundled. Without -m, the machine is sized for the log. LOG may also be an operational "
     "workload, such as the bundled 'metoffice' and 'metoffice-lean', which takes only --from and --until. "
     "With &, you can look, inject faults and "
@@ -142,6 +159,9 @@ COMMAND(
             {"ideal", 0, NULL, "launch, exit and migration take no time and no messages"},
             {"from", 0, "TIME", "only work submitted from then on: a duration or a date"},
             {"until", 0, "TIME", "only work submitted before then"},
+            {"warm", 0, NULL, "run the log up to --from first, so that the window starts on a busy machine"},
+            {"resample", 0, NULL, "draw each user's weeks anew, by --seed"},
+            {"overrun", 0, "cut|keep", "a job past its time limit ends there (default), or runs on"},
             {"load-factor", 0, "F", "divide submit times by F"},
             {"cores-per-node", 0, "N", "a PE is a node, and sizes are rounded up to nodes"},
             {"faults", 0, "FILE", "PE faults from a log: time,pe,duration, or Los Alamos's"},
@@ -155,7 +175,9 @@ COMMAND(
             {"reboot-every", 0, "DURATION", "reboot on a schedule instead"},
             {"checkpoint", 0, "DURATION", "jobs save their work after so much of it"},
             {"checkpoint-cost", 0, "DURATION", "what that takes; default 1m"},
-            {"columns", 0, "A,B,...", "the columns of an sacct export that has no header"},
+            {"columns", 0, "A,B,...",
+             "FIELD=HEADER,... for any table; or the columns of an sacct export that has no header"},
+            {"runs", 0, "FILE", "write one CSV row for each stay of a job on a set of PEs"},
             {"output", 'o', "FILE", "write one CSV row a job, with Batsim's columns"}),
     .needs_no_machine = true, .run = run, .ready = ready, .finish = finish, .progress = progress,
     .release = release, .show = replay_show);

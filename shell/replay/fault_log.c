@@ -1,6 +1,7 @@
 #include "shell/replay/fault_log.h"
 
 #include "pe/units.h"
+#include "shell/replay/cells.h"
 #include "shell/replay/log.h"
 #include "shell/replay/table.h"
 
@@ -17,16 +18,15 @@ static bool refuse(const struct table *table, int column, const char *wanted, GE
     return fail(error, "%s:%d: '%s' is not %s", table->text->path, table->line.number, shown, wanted);
 }
 
-/* A comma is a decimal point where it cannot be anything else. */
 static bool read_seconds(const struct table *table, int column, time_ns *value, GError **error)
 {
-    g_autofree char *text = g_strdup(table_cell(table, column));
-    const char *mark = strpbrk(text, *table->separator == ';' ? ",." : ",");
-    if (mark && mark - text <= 3 && *text != '0' && strspn(mark + 1, "0123456789") == 3)
-        return refuse(table, column, "clear, as its mark may be a decimal point or for thousands", error);
-    double seconds;
-    if (parse_number(g_strdelimit(text, ",", '.'), 0, ns_to_seconds(TIME_LIMIT), &seconds, NULL))
+    const char *text = table_cell(table, column);
+    double seconds = cell_number(text, *table->separator);
+    seconds = seconds < 0 ? (double)cell_span(text) : seconds;
+    if (seconds >= 0 && seconds <= ns_to_seconds(TIME_LIMIT))
         *value = seconds_to_ns(seconds);
+    else if (seconds < 0 && cell_number(text, ',') >= 0)
+        return refuse(table, column, "clear, as its mark may be a decimal point or for thousands", error);
     else if (!parse_duration(text, value, NULL))
         return refuse(table, column, "a number of seconds from 0 to 100 years", error);
     return true;
@@ -34,18 +34,11 @@ static bool read_seconds(const struct table *table, int column, time_ns *value, 
 
 static bool read_pe(const struct table *table, int column, struct fault *fault, GError **error)
 {
-    double number;
-    if (!parse_number(table_cell(table, column), 0, MOST_NODES, &number, NULL) || number != (int32_t)number ||
-        strlen(strchrnul(table_cell(table, column), '.')) == strlen(".000"))
+    int64_t pe = cell_count(table_cell(table, column));
+    if (pe < 0 || pe > MOST_NODES || g_str_has_suffix(table_cell(table, column), ".000"))
         return refuse(table, column, "the number of a PE", error);
-    fault->pe = (int32_t)number;
+    fault->pe = (int32_t)pe;
     return true;
-}
-
-static bool read_own(const struct table *table, struct fault *fault, GError **error)
-{
-    return read_seconds(table, TIME, &fault->when_ns, error) && read_pe(table, PE, fault, error) &&
-           (!*table_cell(table, DURATION) || read_seconds(table, DURATION, &fault->repair_ns, error));
 }
 
 /* Los Alamos writes the month first, unless the file's other dates show that a spreadsheet has changed that.
@@ -57,6 +50,31 @@ static bool read_date(struct table *table, int column, time_ns *value, GError **
         return refuse(table, column, "a date such as 6/21/2005 10:54", error);
     *value = date.seconds * SECOND;
     return true;
+}
+
+/* A row's time may be a date, if every row's is. `last` is the end of a range of PEs. */
+static bool read_own(struct fault_log *log, struct table *table, struct fault *fault, int64_t *last,
+                     GError **error)
+{
+    struct date date;
+    bool dated = table_date(table, TIME, &date);
+    if (log->faults->len && dated != log->dated)
+        return refuse(table, TIME,
+                      log->dated ? "a date, as the times above it are"
+                                 : "in seconds, as the times above it are",
+                      error);
+    if (dated && date.ambiguous)
+        return refuse(table, TIME, "clear, as either number could be the month; write 2024-01-31", error);
+    log->dated = dated;
+    int64_t first;
+    if (strchr(table_cell(table, PE), '-') &&
+        parse_range(table_cell(table, PE), MOST_NODES, &first, last, NULL))
+        fault->pe = (int32_t)first;
+    else if (!read_pe(table, PE, fault, error))
+        return false;
+    return (dated ? read_date(table, TIME, &fault->when_ns, error)
+                  : read_seconds(table, TIME, &fault->when_ns, error)) &&
+           (!*table_cell(table, DURATION) || read_seconds(table, DURATION, &fault->repair_ns, error));
 }
 
 static bool read_foreign(struct table *table, struct fault *fault, GError **error)
@@ -76,12 +94,17 @@ static bool read_row(struct fault_log *log, struct table *table, GError **error)
         log->first_skipped_line = log->skipped++ ? log->first_skipped_line : fault.line;
         return true;
     }
-    if (log->faults->len == MOST_FAULTS)
-        return fail(error, "%s has more than %s faults, which is the limit", table->text->path,
-                    count_text(MOST_FAULTS).text);
-    if (!(log->foreign ? read_foreign(table, &fault, error) : read_own(table, &fault, error)))
+    int64_t last = 0;
+    if (table->flaw && !log->foreign)
+        return fail(error, "%s:%d: %s", table->text->path, fault.line, table->flaw);
+    if (!(log->foreign ? read_foreign(table, &fault, error) : read_own(log, table, &fault, &last, error)))
         return false;
-    g_array_append_val(log->faults, fault);
+    for (last = MAX(last, fault.pe); fault.pe <= last; fault.pe++) {
+        if (log->faults->len == MOST_FAULTS)
+            return fail(error, "%s has more than %s faults, which is the limit", table->text->path,
+                        count_text(MOST_FAULTS).text);
+        g_array_append_val(log->faults, fault);
+    }
     return true;
 }
 
@@ -138,7 +161,8 @@ bool fault_log_read(struct fault_log *log, const char *path, const char *system,
     if (!read_rows(log, &table, system, error))
         return false;
     g_array_sort(log->faults, compare_faults);
-    for (unsigned i = log->foreign ? log->faults->len : 0; i--;)
+    log->first_date_s = log->dated ? g_array_index(log->faults, struct fault, 0).when_ns / SECOND : 0;
+    for (unsigned i = log->foreign || log->dated ? log->faults->len : 0; i--;)
         g_array_index(log->faults, struct fault, i).when_ns -=
             g_array_index(log->faults, struct fault, 0).when_ns;
     return true;

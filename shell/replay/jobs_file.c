@@ -78,7 +78,8 @@ static char *put_place(char *out, const struct ranges *place)
 static const char *outcome(const struct job *job)
 {
     return job->timed->app.state != APP_EXITED ? ",0,COMPLETED_KILLED"
-           : job_outruns_estimate(job)         ? ",0,COMPLETED_WALLTIME_REACHED"
+           : job_was_cut(job)                  ? ",0,COMPLETED_WALLTIME_REACHED"
+           : job->failed                       ? ",0,COMPLETED_FAILED"
                                                : ",1,COMPLETED_SUCCESSFULLY";
 }
 
@@ -103,16 +104,56 @@ static char *put_own_columns(char *out, const struct job *job)
     return stpcpy(put_count(out, timed->app.apid), ",");
 }
 
+static void write_texts(FILE *stream, const struct job *job, bool has_profiles)
+{
+    const char *texts[] = {job->name, job->state, job->partition, job->account,
+                           has_profiles ? job->name : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        if (texts[i] && !texts[i][strspn(texts[i], "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_")])
+            fputs_unlocked(texts[i], stream);
+        else if (texts[i])
+            csv_write_text(stream, texts[i]);
+        putc_unlocked(',', stream);
+    }
+}
+
+/* What its PEs drew while it ran on them, also in vain. */
+static double job_joules(const struct job *job, struct watts watts)
+{
+    const struct timed_app *timed = job->timed;
+    return watts.busy * job->size * ns_to_seconds(timed->saved_ns + timed->lost_ns + timed->checkpointing_ns);
+}
+
+void replay_write_runs_header(FILE *stream)
+{
+    fputs("job_id,starting_time,finish_time,allocated_resources,ended_by\n", stream);
+}
+
+void replay_write_run(const struct replay *replay, const struct job *job, const struct ranges *place,
+                      const char *ended_by)
+{
+    g_autofree char *line = g_malloc(NUMBERS_BYTES + (size_t)place->length * RUN_BYTES);
+    if (job->id)
+        csv_write_text(replay->runs_stream, job->id);
+    char *out =
+        put_seconds(job->id ? line : put_integer(line, job->number), job->placed_ns - replay->offset_ns);
+    *put_place(put_seconds(out, replay->machine->clock->now - replay->offset_ns), place) = '\0';
+    fprintf(replay->runs_stream, "%s,%s\n", line, ended_by);
+}
+
 void replay_write_jobs(const struct replay *replay, FILE *stream)
 {
     fputs("job_id,workload_name,submission_time,requested_number_of_resources,requested_time,success,"
           "final_state,starting_time,execution_time,finish_time,waiting_time,turnaround_time,stretch,"
           "allocated_resources,user,requeues,migrations,queued_time,lost_time,recorded_waiting_time,apid,"
-          "name\n",
+          "name,state,partition,account,profile,energy_j\n",
           stream);
+    struct watts watts = replay_watts(replay);
     g_autofree char *line = g_malloc(NUMBERS_BYTES + (size_t)replay->machine->layout.apps * RUN_BYTES);
     for (unsigned i = 0; i < replay->log.jobs->len; i++) {
         const struct job *job = &g_array_index(replay->log.jobs, struct job, i);
+        if (job->warm_up)
+            continue;
         if (job->id)
             csv_write_text(stream, job->id);
         fwrite_unlocked(line, 1, stpcpy(put_batsim_columns(line, job, replay->offset_ns), ",") - line,
@@ -120,8 +161,9 @@ void replay_write_jobs(const struct replay *replay, FILE *stream)
         if (job->user)
             csv_write_text(stream, job->user);
         fwrite_unlocked(line, 1, put_own_columns(line, job) - line, stream);
-        if (job->name)
-            csv_write_text(stream, job->name);
+        write_texts(stream, job, replay->log.format->has_profiles);
+        if (watts.busy > 0)
+            fprintf(stream, "%.15g", job_joules(job, watts));
         putc_unlocked('\n', stream);
     }
 }

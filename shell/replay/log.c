@@ -1,5 +1,6 @@
 #include "shell/replay/log.h"
 
+#include "pe/names.h"
 #include "pe/pages.h"
 #include "pe/units.h"
 #include "shell/progress.h"
@@ -10,12 +11,12 @@ enum { SHORT_RECORD_BYTES = 48, JOBS_BETWEEN_LOOKS = 1 << 12 };
 
 TABLE_DECLARE(log_formats, struct log_format);
 
-static const struct log_format *recognize(const struct text *text, bool has_columns)
+static const struct log_format *recognize(const struct text *text, const char *columns)
 {
     const struct log_format *best = NULL;
     TABLE_EACH (log_formats, struct log_format, row) {
         if ((!best || (*row)->order < best->order) &&
-            (has_columns ? (*row)->has_columns : (*row)->recognize(text)))
+            (columns ? (*row)->takes_columns && (*row)->takes_columns(columns) : (*row)->recognize(text)))
             best = *row;
     }
     return best;
@@ -24,6 +25,7 @@ static const struct log_format *recognize(const struct text *text, bool has_colu
 bool job_log_read(struct job_log *log, const char *path, const char *columns, GError **error)
 {
     *log = (struct job_log){.skips = g_array_new(false, false, sizeof(struct skip)),
+                            .columns = g_array_new(false, false, sizeof(struct log_column)),
                             .ids = g_string_chunk_new(1 << 16)};
     AUTO_TEXT text = {0};
     if (!text_read(&text, path, error))
@@ -35,11 +37,12 @@ bool job_log_read(struct job_log *log, const char *path, const char *columns, GE
     if (!text.bytes[strspn(text.bytes, " \t\r\n")])
         return fail(error, "%s is empty, so it holds no job", text.path);
     if (!(log->format = recognize(&text, columns)))
-        return fail(
-            error,
-            "%s holds no job that can be read: it is not SWF (18 numbers a line), an export of sacct "
-            "(with a header such as JobID|Submit|Elapsed|NCPUS, or --columns) or a Batsim workload (JSON)",
-            text.path);
+        return fail(error,
+                    "%s holds no job that can be read: it is not SWF (18 numbers a line), an export of sacct "
+                    "(with a header such as JobID|Submit|Elapsed|NCPUS, or --columns), a PBS accounting log "
+                    "or a Batsim workload (JSON); for any other table, name its columns, as in --columns "
+                    "submit=HEADER,run=HEADER,size=HEADER",
+                    text.path);
     return log->format->read(log, &text, columns, error) && job_log_check(log, log->format->cure, error);
 }
 
@@ -47,6 +50,7 @@ void job_log_clear(struct job_log *log)
 {
     g_clear_pointer(&log->jobs, g_array_unref);
     g_clear_pointer(&log->skips, g_array_unref);
+    g_clear_pointer(&log->columns, g_array_unref);
     g_clear_pointer(&log->ids, g_string_chunk_free);
     g_clear_pointer(&log->provider, g_free);
     g_clear_pointer(&log->path, g_free);
@@ -82,12 +86,37 @@ void job_log_skip(struct job_log *log, const char *reason, int32_t line)
     g_array_append_vals(log->skips, &(struct skip){reason, 1, line}, 1);
 }
 
+void job_log_note_column(struct job_log *log, const char *name, enum trait trait)
+{
+    for (unsigned i = 0; i < log->columns->len; i++) {
+        if (g_str_equal(g_array_index(log->columns, struct log_column, i).name, name))
+            return;
+    }
+    g_array_append_vals(log->columns, &(struct log_column){name_intern(name), trait}, 1);
+}
+
 int64_t job_log_skipped(const struct job_log *log)
 {
     int64_t count = 0;
     for (unsigned i = 0; i < log->skips->len; i++)
         count += g_array_index(log->skips, struct skip, i).count;
     return count;
+}
+
+void job_log_set_clock(struct job_log *log, int64_t origin_s)
+{
+    unsigned kept = 0;
+    log->origin_s = origin_s;
+    for (unsigned i = 0; i < log->jobs->len; i++) {
+        struct job job = g_array_index(log->jobs, struct job, i);
+        job.submit_ns += seconds_to_ns((double)(job.number - origin_s));
+        job.number = i + 1;
+        if (job.submit_ns > TIME_LIMIT)
+            job_log_skip(log, "a time is beyond 100 years", job.line);
+        else
+            g_array_index(log->jobs, struct job, kept++) = job;
+    }
+    g_array_set_size(log->jobs, kept);
 }
 
 bool job_log_check(const struct job_log *log, const char *cure, GError **error)
@@ -121,14 +150,16 @@ int64_t job_log_peak(const struct job_log *log)
 {
     size_t count = 2 * (size_t)log->jobs->len;
     g_autofree struct change *changes = g_new(struct change, count);
+    int64_t used = 0, peak = 0;
     for (size_t i = 0; i < log->jobs->len; i++) {
         const struct job *job = &g_array_index(log->jobs, struct job, i);
         uint64_t start = job->submit_ns + MAX(0, job->recorded_wait_ns);
-        changes[2 * i] = (struct change){start, job->size};
-        changes[2 * i + 1] = (struct change){start + job->run_ns, -job->size};
+        int32_t size = job->suspended ? 0 : job->size;
+        peak = MAX(peak, job->size);
+        changes[2 * i] = (struct change){start, size};
+        changes[2 * i + 1] = (struct change){start + job->run_ns, -size};
     }
     qsort(changes, count, sizeof *changes, compare_changes);
-    int64_t used = 0, peak = 0;
     for (size_t i = 0; i < count; i++) {
         used += changes[i].pes;
         peak = MAX(peak, used);

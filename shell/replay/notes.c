@@ -21,7 +21,7 @@ static struct short_text jobs_text(int64_t count)
 }
 
 struct census {
-    int64_t no_limit, no_user, in_nodes;
+    int64_t no_limit, no_user, in_nodes, overruns;
 };
 
 static struct census take_census(const GArray *jobs)
@@ -30,6 +30,7 @@ static struct census take_census(const GArray *jobs)
     for (unsigned i = 0; i < jobs->len; i++) {
         const struct job *job = &g_array_index(jobs, struct job, i);
         census.no_limit += !job->estimate_ns;
+        census.overruns += job->estimate_ns && job->run_ns > job->estimate_ns;
         census.no_user += !job->user;
         census.in_nodes += job->in_nodes;
     }
@@ -93,7 +94,8 @@ static void note_faults(json_t *list, const struct replay *replay)
     struct checkpoints checkpoints = replay->settings.checkpoints;
     if (faults->path)
         note(list, "Faults: %s of the %s in %s fell within the replay%s.",
-             count_text(outages->next_fault).text, count_text(outages->log.faults->len).text,
+             count_text(outages->next_fault).text,
+             count_text(outages->log.faults->len + replay->early_faults).text,
              outages->log.foreign ? "Los Alamos's log" : "the fault log",
              outages->folded ? "; node numbers beyond the pool wrap round" : "");
     if (faults->mtbf_ns || faults->pe_mtbf_ns)
@@ -115,13 +117,24 @@ static void note_jobs(json_t *list, const struct replay *replay, const struct ce
     if (census->no_limit)
         note(list, "Time limits: missing for %s, so run times stand in; that flatters backfilling.",
              census->no_limit == replay->log.jobs->len ? "all jobs" : jobs_text(census->no_limit).text);
+    double cut = get_number(result, "cut_pe_s");
     if (get_integer(result, "timed_out"))
-        note(list, "Time limits: they cut %s short.", jobs_text(get_integer(result, "timed_out")).text);
-    if (!census->no_limit && !get_integer(result, "timed_out"))
+        note(list, "Time limits: they cut %s short, which drops %.1f%% of the work; --overrun keep keeps it.",
+             jobs_text(get_integer(result, "timed_out")).text,
+             100 * cut / (cut + get_number(result, "useful_pe_s")));
+    else if (census->overruns && settings->keep_overruns)
+        note(list, "Time limits: %s ran on past them.", jobs_text(census->overruns).text);
+    else if (!census->no_limit)
         note(list, "Time limits: every job has its own.");
+    if (replay->log.deferred)
+        note(list, "Waits: for %s they count from when the log calls it eligible, not from its submission.",
+             jobs_text(replay->log.deferred).text);
     if (settings->from || settings->until)
-        note(list, "Window: jobs submitted from %s until %s, on a machine without the earlier ones.",
-             settings->from ? settings->from : "the start", settings->until ? settings->until : "the end");
+        note(list, "Window: jobs submitted from %s until %s, on a machine %s the earlier ones.",
+             settings->from ? settings->from : "the start", settings->until ? settings->until : "the end",
+             settings->warm ? "that has run" : "without");
+    if (replay->weeks_drawn >= 2)
+        note(list, "Resampled: each user's %d whole weeks were drawn anew by the seed.", replay->weeks_drawn);
     if (settings->load_factor != 1)
         note(list, "Load: submit times are divided by %g.", settings->load_factor);
 }
@@ -130,7 +143,7 @@ static void warn(json_t *list, const struct replay *replay, const struct census 
 {
     const struct machine *machine = replay->machine;
     const struct fault_log *faults = &replay->outages.log;
-    int64_t killed = replay->log.jobs->len - get_integer(result, "completed") - replay->given_up;
+    int64_t killed = get_integer(result, "jobs") - get_integer(result, "completed") - replay->given_up;
     if (replay->log_pes != machine->layout.apps)
         note(list, "Going by %s, its machine had %s PEs, but %s has %s.", size_source(replay),
              count_text(replay->log_pes).text, machine->name, count_text(machine->layout.apps).text);
@@ -144,6 +157,13 @@ static void warn(json_t *list, const struct replay *replay, const struct census 
         note(list, "The log names no users, so fair share is the same as easy.");
     if (replay->log.lacks_seconds)
         note(list, "The log's dates have no seconds; a spreadsheet may have dropped them.");
+    if (replay->log.doubtful)
+        note(list,
+             "%s ran for no time, and may have been cancelled in the queue; export State and NodeList to "
+             "tell.",
+             jobs_text(replay->log.doubtful).text);
+    if (replay->settings.resample && replay->weeks_drawn < 2)
+        note(list, "--resample changed nothing, as the log spans less than two whole weeks.");
     if (faults->skipped)
         note(list, "Faults that name no node are left out: %s, the first at line %d.",
              count_text(faults->skipped).text, faults->first_skipped_line);

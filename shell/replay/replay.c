@@ -8,13 +8,14 @@
 /* Its limit allows for its checkpoints, and shrinks by the work that they have saved. */
 static void set_limit(struct timed_app *timed)
 {
-    timed->app.limit_ns = checkpoints_stretch(timed->checkpoints, timed->asked_ns - timed->saved_ns);
+    timed->app.limit_ns = checkpoints_stretch(
+        timed->checkpoints, timed->asked_ns > timed->saved_ns ? timed->asked_ns - timed->saved_ns : SECOND);
 }
 
 static void submit(struct replay *replay, struct job *job)
 {
-    struct timed_app *timed = job->timed =
-        timed_batch_take(replay->batch, job->size, MIN(job->run_ns, job_estimate(job)));
+    time_ns run_ns = replay->settings.keep_overruns ? job->run_ns : MIN(job->run_ns, job_estimate(job));
+    struct timed_app *timed = job->timed = timed_batch_take(replay->batch, job->size, run_ns);
     timed->checkpoints = replay->settings.checkpoints;
     timed->asked_ns = job_estimate(job);
     set_limit(timed);
@@ -40,19 +41,44 @@ static void submit_due(struct event *event)
     }
 }
 
+/* Applications leave their batch in the order of the jobs. */
+struct job *replay_job_of(const struct replay *replay, const struct app *app)
+{
+    const struct job *first = replay->order->pdata[0];
+    return app->owner == replay ? replay->order->pdata[OWNER(app, const struct timed_app, app) - first->timed]
+                                : NULL;
+}
+
+static void record_run(const struct replay *replay, const struct notice *notice)
+{
+    struct job *job = notice->app ? replay_job_of(replay, notice->app) : NULL;
+    if (!job || job->warm_up)
+        return;
+    if (notice->kind == NOTICE_APP_MOVED)
+        replay_write_run(replay, job, notice->from, "migration");
+    else if (notice->kind == NOTICE_APP_ENDED && notice->app->place.total)
+        replay_write_run(replay, job, &notice->app->place,
+                         notice->app->state == APP_QUEUED ? "requeue" : "end");
+    if (notice->kind == NOTICE_APP_STARTED || notice->kind == NOTICE_APP_MOVED)
+        job->placed_ns = replay->machine->clock->now;
+}
+
 static void hear(struct listener *listener, const struct notice *notice)
 {
     struct replay *replay = OWNER(listener, struct replay, listener);
+    if (replay->runs_stream)
+        record_run(replay, notice);
     if (notice->kind != NOTICE_APP_ENDED || notice->app->owner != replay)
         return;
     struct timed_app *timed = OWNER(notice->app, struct timed_app, app);
     if (timed->app.state == APP_QUEUED) {
-        replay->requeued++;
+        replay->requeued += !replay_job_of(replay, &timed->app)->warm_up;
         set_limit(timed);
         timed->app.restart = timed->fruitless_runs + 1 < MOST_FRUITLESS_RUNS;
         return;
     }
-    replay->given_up += !timed->app.restart && timed->app.state != APP_EXITED;
+    replay->given_up +=
+        !timed->app.restart && timed->app.state != APP_EXITED && !replay_job_of(replay, &timed->app)->warm_up;
     if (++replay->ended == replay->order->len)
         clock_schedule(replay->machine->clock, &replay->ending, replay->machine->clock->now);
 }
@@ -60,6 +86,15 @@ static void hear(struct listener *listener, const struct notice *notice)
 static void end(struct event *event)
 {
     replay_stop(OWNER(event, struct replay, ending));
+}
+
+/* The warm start is over, and the accounts start again. */
+static void open_window(struct event *event)
+{
+    struct replay *replay = OWNER(event, struct replay, opening);
+    replay->usage = *meter_read(replay->machine->grm);
+    timeline_stop(&replay->timeline);
+    timeline_start(&replay->timeline, replay->machine->grm);
 }
 
 static void reach_horizon(struct event *event)
@@ -123,6 +158,24 @@ static GPtrArray *order_jobs(const GArray *jobs)
     return order;
 }
 
+/* Where both logs have dates, a fault falls on its own; those before the first job are dropped. */
+static void align_faults(struct replay *replay, time_ns first_submit_ns)
+{
+    const struct fault_log *log = &replay->outages.log;
+    if (!log->dated || !replay->log.dated)
+        return;
+    time_ns shift =
+        CLAMP(log->first_date_s - replay->log.origin_s, -TIME_LIMIT / SECOND, TIME_LIMIT / SECOND) * SECOND;
+    unsigned early = 0;
+    for (unsigned i = 0; i < log->faults->len; i++) {
+        struct fault *fault = &g_array_index(log->faults, struct fault, i);
+        fault->when_ns = MIN(TIME_LIMIT, fault->when_ns + shift - first_submit_ns);
+        early += fault->when_ns < 0;
+    }
+    g_array_remove_range(log->faults, 0, early);
+    replay->early_faults = early;
+}
+
 bool replay_start(struct replay *replay, GError **error)
 {
     struct machine *machine = replay->machine = replay->session->machine;
@@ -133,8 +186,14 @@ bool replay_start(struct replay *replay, GError **error)
     if (!skip_too_large(replay, error) || !outages_check(&replay->outages, machine, error))
         return false;
     replay->order = order_jobs(replay->log.jobs);
+    while (replay->warm_ups < replay->order->len &&
+           ((struct job *)replay->order->pdata[replay->warm_ups])->warm_up)
+        replay->warm_ups++;
+    if (replay->warm_ups == replay->order->len)
+        return fail(error, "no job that was submitted in that window fits on %s", machine->name);
     replay->batch = timed_batch_new(replay->order->len);
     replay->offset_ns = clock->now - ((struct job *)replay->order->pdata[0])->submit_ns;
+    align_faults(replay, clock->now - replay->offset_ns);
     const struct job *last = replay->order->pdata[replay->order->len - 1];
     if (replay->settings.ideal) /* its jobs use no CPU, so fine samples would cost time and show nothing */
         statistics_expect(machine, MIN(TIME_LIMIT, last->submit_ns + replay->offset_ns));
@@ -148,6 +207,10 @@ bool replay_start(struct replay *replay, GError **error)
     replay->horizon = (struct event){reach_horizon, .background = true};
     clock_schedule(clock, &replay->arrival, clock->now);
     clock_schedule(clock, &replay->horizon, MAX(clock->now, TIME_LIMIT));
+    replay->opening.fire = open_window;
+    if (replay->warm_ups)
+        clock_schedule(clock, &replay->opening,
+                       ((struct job *)replay->order->pdata[replay->warm_ups])->submit_ns + replay->offset_ns);
     timeline_start(&replay->timeline, machine->grm);
     outages_start(&replay->outages, machine);
     return replay->under_way = true;
@@ -173,6 +236,7 @@ void replay_stop(struct replay *replay)
     replay->under_way = false;
     machine_unlisten(machine, &replay->listener);
     clock_cancel(machine->clock, &replay->arrival);
+    clock_cancel(machine->clock, &replay->opening);
     clock_cancel(machine->clock, &replay->ending);
     clock_cancel(machine->clock, &replay->horizon);
     close_accounts(replay);

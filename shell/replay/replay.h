@@ -18,19 +18,23 @@ struct replay {
     struct outages outages;
     int64_t log_pes; /* the size of the machine that the log is from */
     bool sized_for_log;
+    int weeks_drawn;   /* by --resample */
+    FILE *runs_stream; /* or NULL */
 
     struct machine *machine;
     struct rules rules, rules_before;
     GPtrArray *order; /* jobs by submit time */
     struct timed_batch *batch;
     unsigned submitted, ended, given_up;
+    unsigned warm_ups;     /* the first in `order` */
+    unsigned early_faults; /* dated before the first job */
     int64_t requeued;
     time_ns offset_ns;       /* the machine's time less the log's */
     struct pool_usage usage; /* at the start; once it is over, since then */
     struct timeline timeline;
     bool under_way;
     GError *error; /* that ended it early */
-    struct event arrival, ending, horizon;
+    struct event arrival, opening, ending, horizon;
     struct listener listener;
 };
 
@@ -42,15 +46,34 @@ bool replay_start(struct replay *replay, GError **error);
 void replay_stop(struct replay *replay);
 void replay_clear(struct replay *replay);
 
+/* NULL for an application that is not one of its jobs. */
+struct job *replay_job_of(const struct replay *replay, const struct app *app);
+
 /* For one that ran to its end. */
 void replay_summarize(const struct replay *replay, json_t *result);
 void replay_add_notes(const struct replay *replay, json_t *result);
+
+/* Adds `ignored`, and puts a warning first where the log's own waits are far from the replay's. */
+void replay_add_trust(const struct replay *replay, json_t *result);
+
+/* The runs file has a row for each stay of a job on a set of PEs. */
+void replay_write_runs_header(FILE *stream);
+void replay_write_run(const struct replay *replay, const struct job *job, const struct ranges *place,
+                      const char *ended_by);
+
+/* pe.idle_watts and pe.busy_watts; both are 0 where the machine does not say. */
+struct watts {
+    double idle, busy;
+};
+struct watts replay_watts(const struct replay *replay);
+
 void replay_write_jobs(const struct replay *replay, FILE *stream);
 void replay_show(const struct call *call, const json_t *result);
 
-static inline bool job_outruns_estimate(const struct job *job)
+/* Its time limit ended it. */
+static inline bool job_was_cut(const struct job *job)
 {
-    return job->estimate_ns && job->run_ns > job->estimate_ns;
+    return job->timed->run_ns < job->run_ns;
 }
 
 static inline time_ns job_estimate(const struct job *job)

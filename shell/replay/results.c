@@ -4,12 +4,17 @@
 #include "shell/replay/dates.h"
 #include "shell/replay/replay.h"
 
+PARAM(idle_watts, "pe.idle_watts", PARAM_NUMBER, "0",
+      "What an application PE draws while it has no job, with its share of the rest", .most = 1000000);
+PARAM(busy_watts, "pe.busy_watts", PARAM_NUMBER, "0",
+      "What it draws while it runs one; 0 is the same as idle", .most = 1000000);
+
 enum { SHORT_RUN_S = 10 };
 
 struct totals {
     int64_t completed, timed_out, migrations;
     double slowdown;
-    pe_time useful, lost, checkpointing;
+    pe_time useful, lost, checkpointing, cut;
     GArray *waits, *recorded_waits;
 };
 
@@ -23,6 +28,8 @@ static void add_job(struct totals *totals, const struct replay *replay, const st
     const struct timed_app *timed = job->timed;
     const struct app *app = &timed->app;
     bool completed = app->state == APP_EXITED;
+    if (job->warm_up)
+        return;
     *(completed ? &totals->useful : &totals->lost) += (pe_time)timed->saved_ns * app->size;
     totals->lost += (pe_time)timed->lost_ns * app->size;
     totals->checkpointing += (pe_time)timed->checkpointing_ns * app->size;
@@ -34,7 +41,8 @@ static void add_job(struct totals *totals, const struct replay *replay, const st
     time_ns submit = job->submit_ns + replay->offset_ns, wait = app->start_ns - submit;
     g_array_append_val(totals->waits, wait);
     totals->completed++;
-    totals->timed_out += job_outruns_estimate(job);
+    totals->timed_out += job_was_cut(job);
+    totals->cut += (pe_time)(job->run_ns - timed->run_ns) * app->size;
     totals->slowdown +=
         MAX(1, ns_to_seconds(app->end_ns - submit) / MAX(ns_to_seconds(timed->run_ns), SHORT_RUN_S));
 }
@@ -115,13 +123,34 @@ static json_t *list_skips(const struct job_log *log)
     return list;
 }
 
-/* The first three come from the jobs and the rest from the GRM's meter, so their sum is a real check. */
+struct watts replay_watts(const struct replay *replay)
+{
+    double idle = params_number(replay->machine->params, "pe.idle_watts");
+    double busy = params_number(replay->machine->params, "pe.busy_watts");
+    return (struct watts){idle, busy > 0 ? busy : idle};
+}
+
+/* A PE that is down draws nothing. */
+static void add_energy(const struct replay *replay, json_t *result)
+{
+    struct watts watts = replay_watts(replay);
+    double joules = watts.idle * pe_seconds(replay->usage.idle);
+    for (int activity = ACTIVITY_NONE + 1; activity < ACTIVITIES; activity++)
+        joules += watts.busy * pe_seconds(replay->usage.active[activity]);
+    json_object_set_new(result, "energy_j", watts.busy > 0 ? json_real(joules) : json_null());
+}
+
+/* The first three come from the jobs and the rest from the GRM's meter, so their sum is a real check. After a
+ * warm start, only the meter knows how much of the earlier jobs' work fell within the window. */
 static void add_accounts(const struct replay *replay, const struct totals *totals, json_t *result)
 {
     const struct pool_usage *usage = &replay->usage;
     double span = ns_to_seconds(replay->timeline.end_ns - replay->timeline.start_ns);
+    pe_time replayed = replay->warm_ups
+                           ? usage->active[ACTIVITY_REPLAYING] - totals->lost - totals->checkpointing
+                           : totals->useful;
     double total = span * replay->machine->layout.apps,
-           useful = pe_seconds(totals->useful + usage->active[ACTIVITY_COMPUTING]);
+           useful = pe_seconds(replayed + usage->active[ACTIVITY_COMPUTING]);
     set_real(result, "utilization", total > 0 ? useful / total : 0);
     set_real(result, "fragmentation", total > 0 ? pe_seconds(usage->fragmented) / total : 0);
     set_real(result, "makespan_s", span);
@@ -143,10 +172,11 @@ void replay_summarize(const struct replay *replay, json_t *result)
     for (unsigned i = 0; i < jobs->len; i++)
         add_job(&totals, replay, &g_array_index(jobs, struct job, i));
     add_setting(replay, result);
-    set_integer(result, "jobs", jobs->len);
+    set_integer(result, "jobs", jobs->len - replay->warm_ups);
     set_integer(result, "skipped", job_log_skipped(&replay->log));
     set_integer(result, "completed", totals.completed);
     set_integer(result, "timed_out", totals.timed_out);
+    set_real(result, "cut_pe_s", pe_seconds(totals.cut));
     add_waits(result, "", totals.waits);
     add_waits(result, "recorded_", totals.recorded_waits);
     json_object_set_new(result, "mean_bounded_slowdown",
@@ -157,7 +187,9 @@ void replay_summarize(const struct replay *replay, json_t *result)
     set_integer(result, "requeued", replay->requeued);
     set_integer(result, "reboots", replay->outages.reboots);
     add_accounts(replay, &totals, result);
+    add_energy(replay, result);
     json_object_set_new(result, "skips", list_skips(&replay->log));
     replay_add_notes(replay, result);
+    replay_add_trust(replay, result);
     json_object_set_new(result, "timeline", timeline_json(&replay->timeline));
 }

@@ -52,14 +52,20 @@ static bool read_faults(struct fault_settings *faults, const struct call *call, 
 
 bool settings_read(struct settings *settings, const struct call *call, GError **error)
 {
-    const char *policy = option_text(call, "policy");
+    const char *policy = option_text(call, "policy"), *overrun = NULL;
     *settings = (struct settings){.migrate = option_given(call, "migrate"),
                                   .ideal = option_given(call, "ideal"),
+                                  .warm = option_given(call, "warm"),
+                                  .resample = option_given(call, "resample"),
                                   .from = option_text(call, "from"),
                                   .until = option_text(call, "until"),
                                   .load_factor = 1,
                                   .cores_per_node = 1,
                                   .checkpoints.cost_ns = MINUTE};
+    if (!read_choice(call, "overrun", "cut", "keep", &overrun, error) ||
+        !check_needs(call, "warm", "from", error))
+        return false;
+    settings->keep_overruns = g_strcmp0(overrun, "keep") == 0;
     return (!policy || (settings->policy = policy_find(policy, error))) &&
            read_choice(call, "placement", "contiguous", "any", &settings->placement, error) &&
            option_integer(call, "gang", 1, MOST_GANG, &settings->gang, error) &&
@@ -91,7 +97,7 @@ int64_t settings_size_log(const struct settings *settings, struct job_log *log)
 {
     for (unsigned i = 0; settings->cores_per_node > 1 && i < log->jobs->len; i++) {
         struct job *job = &g_array_index(log->jobs, struct job, i);
-        job->size = job->in_nodes ? job->size : (int32_t)in_nodes(settings, job->size);
+        job->size = job->in_nodes ? job->size : MAX(job->nodes, (int32_t)in_nodes(settings, job->size));
     }
     return !log->pes ? job_log_peak(log) : log->pes_in_nodes ? log->pes : in_nodes(settings, log->pes);
 }
@@ -131,11 +137,14 @@ bool settings_select_jobs(const struct settings *settings, struct job_log *log, 
     if (settings->from && from >= until)
         return fail_usage(error, "--from %s is not before --until %s", settings->from, settings->until);
     struct job *jobs = (struct job *)log->jobs->data, *kept = jobs;
+    bool any = false;
     for (struct job *job = jobs; job < jobs + log->jobs->len; job++) {
         first = MIN(first, job->submit_ns);
         last = MAX(last, job->submit_ns);
-        if (job->submit_ns < from || job->submit_ns >= until)
+        job->warm_up = job->submit_ns < from;
+        if ((job->warm_up && !settings->warm) || job->submit_ns >= until)
             continue;
+        any |= !job->warm_up;
         if (settings->load_factor != 1)
             job->submit_ns = seconds_to_ns(floor(ns_to_seconds(job->submit_ns) / settings->load_factor));
         if (job->submit_ns > TIME_LIMIT)
@@ -144,5 +153,5 @@ bool settings_select_jobs(const struct settings *settings, struct job_log *log, 
         *kept++ = *job;
     }
     g_array_set_size(log->jobs, kept - jobs);
-    return kept > jobs || refuse_window(log, first, last, error);
+    return any || refuse_window(log, first, last, error);
 }

@@ -13,6 +13,8 @@ struct settings {
     int64_t gang;
 
     bool ideal;
+    bool keep_overruns; /* a job may run past its time limit */
+    bool warm, resample, dependencies;
     const char *from, *until; /* as typed, or NULL */
     double load_factor;
     int64_t cores_per_node;
@@ -28,5 +30,6 @@ struct rules settings_rules(const struct settings *settings, const struct params
 /* Turns cores into nodes, and returns the size of the machine that the log is from. */
 int64_t settings_size_log(const struct settings *settings, struct job_log *log);
 
-/* Keeps the jobs in the window, and applies the load factor. Fails if none is left. */
+/* Keeps the jobs in the window, or also before it for a warm start, and applies the load factor. Fails if
+ * none is left. */
 bool settings_select_jobs(const struct settings *settings, struct job_log *log, GError **error);

@@ -61,6 +61,9 @@ static void show_figures(const json_t *result)
                                    100 * get_number(result, key) / get_number(result, "total_pe_s"));
     }
     output_wrapped(stdout, shares->str, printf("PE time: "), 2);
+    if (json_is_number(json_object_get(result, "energy_j")))
+        printf("energy %.6g kWh, a mean of %.4g kW\n", get_number(result, "energy_j") / 3.6e6,
+               get_number(result, "energy_j") / 1e3 / get_number(result, "makespan_s"));
     if (get_integer(result, "faults") || get_integer(result, "reboots") || get_integer(result, "migrations"))
         printf("faults %s, requeued %s, reboots %s, migrations %s\n", count_at(result, "faults").text,
                count_at(result, "requeued").text, count_at(result, "reboots").text,
@@ -97,11 +100,11 @@ static void show_timeline(const json_t *result)
     printf("%16s0s%*s\n", "", TIMELINE_STEPS - 2, span_text(result, "makespan_s").text);
 }
 
-static void show_sentences(const json_t *list, const char *heading)
+static void show_sentences(const json_t *list, size_t first, const char *heading)
 {
-    if (json_array_size(list))
+    if (json_array_size(list) > first)
         printf("%s\n", heading);
-    for (size_t i = 0; i < json_array_size(list); i++)
+    for (size_t i = first; i < json_array_size(list); i++)
         output_wrapped(stdout, json_string_value(json_array_get(list, i)), printf("  "), 4);
 }
 
@@ -118,11 +121,17 @@ static void show_skips(const json_t *result)
 
 void replay_show(G_GNUC_UNUSED const struct call *call, const json_t *result)
 {
+    const json_t *warnings = json_object_get(result, "warnings");
+    bool doubtful = json_is_true(json_object_get(result, "waits_disagree"));
+    if (doubtful) {
+        output_wrapped(stdout, json_string_value(json_array_get(warnings, 0)), printf("Warning: "), 2);
+        putchar('\n');
+    }
     show_title(result);
     show_figures(result);
     show_timeline(result);
     show_skips(result);
-    show_sentences(json_object_get(result, "assumptions"), "Assumed");
-    show_sentences(json_object_get(result, "warnings"), "Warning");
-    show_sentences(json_object_get(result, "advice"), "Options to consider");
+    show_sentences(json_object_get(result, "assumptions"), 0, "Assumed");
+    show_sentences(warnings, doubtful, "Warning");
+    show_sentences(json_object_get(result, "advice"), 0, "Options to consider");
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 enum { HEADER_WITHIN_LINES = 100, MOST_LINES_A_ROW = 8, MOST_HEADER_BYTES = 8192 };
+enum { MOST_LINES_A_CELL = 200, MOST_READINGS = 2000 };
 
 /* The cells stand one after another in `row`, each ended by a NUL. */
 static void add_cell(void *bytes, size_t length, void *data)
@@ -90,7 +91,8 @@ static bool split(struct table *table)
 static bool is_called(const char *cell, const char *name)
 {
     for (; *cell && *cell != '%'; cell++) {
-        if (g_ascii_isalnum(*cell) && g_ascii_tolower(*cell) != *name++)
+        bool counts = g_ascii_isalnum(*cell) || ((*cell & 0x80) && *cell == *name);
+        if (counts && g_ascii_tolower(*cell) != *name++)
             return false;
     }
     return !*name;
@@ -99,10 +101,12 @@ static bool is_called(const char *cell, const char *name)
 /* Takes the cells as the header, and returns how many of the known columns it has. */
 static int name_columns(struct table *table)
 {
-    static const char *const free_text[] = {"jobname", "constraints", "comment", "submitline", "workdir"};
+    static const char *const free_text[] = {
+        "jobname", "constraints", "comment", "submitline", "workdir",   "admincomment", "systemcomment",
+        "extra",   "stdin",       "stdout",  "stderr",     "container", "wckey"};
     int known = 0;
     table->width = (int)table->cells->len;
-    table->elastic = -1;
+    table->free_count = 0;
     for (int column = 0; table->names[column]; column++) {
         table->at[column] = -1;
         for (int i = table->width; i--;)
@@ -110,9 +114,11 @@ static int name_columns(struct table *table)
                 is_called(table->cells->pdata[i], table->names[column]) ? i : table->at[column];
         known += table_has(table, column);
     }
-    for (size_t name = 0; table->elastic < 0 && name < G_N_ELEMENTS(free_text); name++) {
-        for (int i = 0; i < table->width; i++)
-            table->elastic = is_called(table->cells->pdata[i], free_text[name]) ? i : table->elastic;
+    for (int i = 0; i < table->width; i++) {
+        for (size_t name = 0; name < G_N_ELEMENTS(free_text); name++) {
+            if (table->free_count < MOST_FREE_COLUMNS && is_called(table->cells->pdata[i], free_text[name]))
+                table->free_text[table->free_count++] = i;
+        }
     }
     return known;
 }
@@ -177,7 +183,7 @@ static bool take_columns(struct table *table, const char *given)
     split(table);
     int known = name_columns(table), most = -1;
     char best[sizeof table->separator];
-    table->elastic = -1;
+    table->free_count = 0;
     table->line = top;
     line_next(&table->line);
     for (size_t attempt = 0; table->line.start && try_separator(table, attempt); attempt++) {
@@ -210,6 +216,25 @@ void table_close(struct table *table)
     g_ptr_array_unref(table->cells);
 }
 
+struct table table_from_top(const struct table *table)
+{
+    struct table all = *table;
+    all.row = g_string_new(NULL);
+    all.cells = g_ptr_array_new();
+    all.line = (struct line){table->header.number ? table->header.rest : table->text->bytes};
+    return all;
+}
+
+GStrv table_headers(const struct table *table)
+{
+    AUTO_TABLE top = table_from_top(table);
+    top.line = table->header;
+    if (table->header.number)
+        split(&top);
+    g_ptr_array_add(top.cells, NULL);
+    return g_strdupv((char **)top.cells->pdata);
+}
+
 static bool repeats_header(const struct table *table)
 {
     for (int column = 0; table->names[column]; column++) {
@@ -219,15 +244,122 @@ static bool repeats_header(const struct table *table)
     return true;
 }
 
-/* Nothing was quoted, so a row with too many cells has separators in its free text. */
-static void join_surplus(struct table *table)
+static bool is_free_text(const struct table *table, int position)
 {
-    int surplus = (int)table->cells->len - table->width;
-    if (surplus <= 0 || table->elastic < 0 || table->quoted || !*table->separator)
+    for (int i = 0; i < table->free_count; i++) {
+        if (table->free_text[i] == position)
+            return true;
+    }
+    return false;
+}
+
+/* Nothing was quoted, so a row that stops short in free text goes on in the lines below, unless they are
+ * whole rows themselves. */
+static void join_lines(struct table *table)
+{
+    struct line first = table->line, next = first;
+    int cells = (int)table->cells->len;
+    while (cells < table->width && next.number < first.number + MOST_LINES_A_CELL && line_next(&next)) {
+        table->line = next;
+        split(table);
+        if ((int)table->cells->len >= table->width && cells > 1)
+            break;
+        cells += (int)table->cells->len - 1;
+    }
+    table->line = first;
+    if (cells >= table->width)
+        table->line = (struct line){next.rest, first.start, next.end, next.number};
+    split(table);
+}
+
+/* The ways to share a row's surplus cells among its columns of free text. */
+struct readings {
+    struct table *table;
+    char **pieces;
+    int count;                    /* of pieces */
+    int extra[MOST_FREE_COLUMNS]; /* pieces that each such column takes beyond its own */
+    int chosen[MOST_FREE_COLUMNS];
+    const char *cells[MOST_KNOWN_COLUMNS]; /* of the chosen reading */
+    int tried;
+    bool found, ambiguous;
+};
+
+static void arrange(const struct readings *readings, const int *extra, bool join)
+{
+    struct table *table = readings->table;
+    g_ptr_array_set_size(table->cells, 0);
+    for (int position = 0, piece = 0, free = 0; position < table->width; position++) {
+        g_ptr_array_add(table->cells, readings->pieces[piece++]);
+        for (int more = is_free_text(table, position) ? extra[free++] : 0; more > 0; more--, piece++) {
+            if (join)
+                readings->pieces[piece][-1] = *table->separator;
+        }
+    }
+}
+
+/* Plausible readings must agree on every known cell that is not itself free text. */
+static void judge(struct readings *readings)
+{
+    const struct table *table = readings->table;
+    arrange(readings, readings->extra, false);
+    if (table->is_plausible && !table->is_plausible(table))
         return;
-    for (int i = 1; i <= surplus; i++)
-        ((char *)table->cells->pdata[table->elastic + i])[-1] = *table->separator;
-    g_ptr_array_remove_range(table->cells, table->elastic + 1, surplus);
+    for (int column = 0; table->names[column]; column++) {
+        if (!readings->found)
+            readings->cells[column] = table_cell(table, column);
+        else if (!is_free_text(table, table->at[column]))
+            readings->ambiguous |= !g_str_equal(readings->cells[column], table_cell(table, column));
+    }
+    if (!readings->found)
+        memcpy(readings->chosen, readings->extra, sizeof readings->chosen);
+    readings->found = true;
+}
+
+/* Empty cells may also be left over at the row's end. */
+static void try_readings(struct readings *readings, int free, int surplus)
+{
+    readings->ambiguous |= ++readings->tried > MOST_READINGS;
+    if (free < readings->table->free_count) {
+        for (int extra = surplus; extra >= 0 && !readings->ambiguous; extra--) {
+            readings->extra[free] = extra;
+            try_readings(readings, free + 1, surplus - extra);
+        }
+        return;
+    }
+    while (surplus && !*readings->pieces[readings->count - surplus])
+        surplus--;
+    if (!surplus)
+        judge(readings);
+}
+
+static const char *join_surplus(struct table *table)
+{
+    g_autofree char **pieces = g_memdup2(table->cells->pdata, table->cells->len * sizeof *pieces);
+    struct readings readings = {table, pieces, (int)table->cells->len};
+    try_readings(&readings, 0, readings.count - table->width);
+    if (readings.found && !readings.ambiguous) {
+        arrange(&readings, readings.chosen, true);
+        return NULL;
+    }
+    split(table);
+    return readings.ambiguous ? "its text holds the separator, so that it can be read in several ways"
+                              : "it has more cells than the header";
+}
+
+/* A spreadsheet may drop the empty cells at a row's end, but sacct never does. */
+static const char *fit_to_header(struct table *table)
+{
+    if (!table->header.number || !*table->separator)
+        return NULL;
+    if ((int)table->cells->len < table->width && !table->quoted &&
+        is_free_text(table, (int)table->cells->len - 1))
+        join_lines(table);
+    if ((int)table->cells->len > table->width)
+        return table->quoted ? NULL : join_surplus(table);
+    bool ends_in_separator = table->header.end[-1] == '|';
+    return *table->separator == '|' && (int)table->cells->len < table->width - ends_in_separator
+               ? "it has fewer cells than the header"
+               : NULL;
 }
 
 bool table_next(struct table *table)
@@ -235,7 +367,7 @@ bool table_next(struct table *table)
     while (line_next(&table->line)) {
         if (is_ruler(&table->line) || strncmp(table->line.start, "```", 3) == 0 || !split(table))
             continue;
-        join_surplus(table);
+        table->flaw = fit_to_header(table);
         if (!repeats_header(table))
             return true;
     }
@@ -250,15 +382,13 @@ const char *table_cell(const struct table *table, int column)
 /* Unknown if no date shows it, or if they disagree. */
 static enum date_order find_order(const struct table *table)
 {
-    AUTO_TABLE all = *table;
-    all.row = g_string_new(NULL);
-    all.cells = g_ptr_array_new();
-    all.line = (struct line){table->header.number ? table->header.rest : table->text->bytes};
+    AUTO_TABLE all = table_from_top(table);
     unsigned shown = 0;
     while (table_next(&all)) {
         for (int column = 0; all.names[column]; column++) {
             struct date date;
-            if (all.at[column] != all.elastic && date_parse(table_cell(&all, column), ORDER_UNKNOWN, &date))
+            if (!is_free_text(&all, all.at[column]) &&
+                date_parse(table_cell(&all, column), ORDER_UNKNOWN, &date))
                 shown |= date.shows;
         }
     }

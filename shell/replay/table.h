@@ -5,7 +5,7 @@
 #include "shell/replay/dates.h"
 #include "shell/replay/text.h"
 
-enum { MOST_KNOWN_COLUMNS = 32 };
+enum { MOST_KNOWN_COLUMNS = 48, MOST_FREE_COLUMNS = 16 };
 
 struct table {
     const struct text *text;
@@ -14,9 +14,13 @@ struct table {
     struct line ruler;  /* the dashes that give fixed widths, if there is no separator */
     char separator[8];  /* " " is any run of spaces */
     bool quoted;
-    int at[MOST_KNOWN_COLUMNS]; /* where each known column is, or -1 */
-    int width;                  /* columns in the header */
-    int elastic;                /* the one whose text may hold the separator, or -1 */
+    int at[MOST_KNOWN_COLUMNS];                   /* where each known column is, or -1 */
+    int width;                                    /* columns in the header */
+    int free_text[MOST_FREE_COLUMNS], free_count; /* those that may hold the separator or a line's end */
+    /* Whether the known cells look as they should, which decides where a row's surplus cells belong. May be
+     * NULL. */
+    bool (*is_plausible)(const struct table *table);
+    const char *flaw; /* why the cells of this row cannot be told apart, or NULL */
     enum date_order order;
     bool ordered; /* the whole table has been searched for the order of its dates */
     const char *const *names;
@@ -30,6 +34,12 @@ struct table {
 bool table_open(struct table *table, const struct text *text, const char *const *names, const char *given);
 void table_close(struct table *table);
 #define AUTO_TABLE __attribute__((cleanup(table_close))) struct table
+
+/* A second reader, before the first row. Close it too. */
+struct table table_from_top(const struct table *table);
+
+/* The header's cells. */
+GStrv table_headers(const struct table *table);
 
 /* Goes to the next row that holds anything. */
 bool table_next(struct table *table);

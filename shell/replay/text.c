@@ -6,6 +6,7 @@
 #include "shell/progress.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -58,26 +59,90 @@ static size_t grow(struct text *text, size_t capacity)
     return capacity;
 }
 
-static bool read_all(struct text *text, gzFile file, GError **error)
+/* zlib's own gzread drops whatever follows the last member without a word, so the file is inflated here. */
+struct source {
+    FILE *file;
+    z_stream stream;
+    bool packed, in_member;
+    const char *flaw;
+    unsigned char buffer[PIECE_BYTES / 4];
+};
+
+static bool refill(struct source *source)
 {
-    size_t capacity = 0, line_start = 0;
-    for (int count;; text->length += count) {
+    if (!source->stream.avail_in) {
+        source->stream.next_in = source->buffer;
+        source->stream.avail_in = fread(source->buffer, 1, sizeof source->buffer, source->file);
+    }
+    return source->stream.avail_in;
+}
+
+static void inflate_some(struct source *source)
+{
+    z_stream *stream = &source->stream;
+    if (!source->in_member && !*stream->next_in) { /* padding, as tapes have */
+        stream->next_in++;
+        stream->avail_in--;
+    } else if (!source->in_member && *stream->next_in != 0x1f) {
+        source->flaw = "has more text after the end of its gzipped part; unpack it, and join the two";
+    } else {
+        int status = inflate(stream, Z_NO_FLUSH);
+        source->in_member = status != Z_STREAM_END;
+        if (status == Z_STREAM_END)
+            inflateReset(stream);
+        else if (status != Z_OK)
+            source->flaw = "is cut short or damaged, so none of it is used";
+    }
+}
+
+/* Up to PIECE_BYTES; 0 at the end. */
+static size_t read_piece(struct source *source, char *out)
+{
+    z_stream *stream = &source->stream;
+    if (!source->packed) {
+        size_t count = stream->avail_in;
+        memcpy(out, source->buffer, count);
+        stream->avail_in = 0;
+        return count + fread(out + count, 1, PIECE_BYTES - count, source->file);
+    }
+    stream->next_out = (unsigned char *)out;
+    stream->avail_out = PIECE_BYTES;
+    while (stream->avail_out && !source->flaw && (refill(source) || source->in_member))
+        inflate_some(source);
+    return PIECE_BYTES - stream->avail_out;
+}
+
+static bool read_pieces(struct text *text, struct source *source, GError **error)
+{
+    for (size_t capacity = 0, line_start = 0, count;; text->length += count) {
         if (text->length + PIECE_BYTES >= capacity)
             capacity = grow(text, capacity);
-        count = gzread(file, text->bytes + text->length, PIECE_BYTES);
-        text->bytes[text->length + MAX(count, 0)] = '\0';
+        count = read_piece(source, text->bytes + text->length);
+        text->bytes[text->length + count] = '\0';
+        int cause = errno;
         if (!progress_goes_on("reading the log", -1, error))
             return false;
-        if (count <= 0)
-            break;
+        if (ferror(source->file))
+            return fail(error, "cannot read %s: %s", text->path, g_strerror(cause));
+        if (source->flaw)
+            return fail(error, "%s %s", text->path, source->flaw);
+        if (!count)
+            return true;
         if (!check_piece(text, count, &line_start, error))
             return false;
     }
-    int cause = errno, status;
-    gzerror(file, &status);
-    if (status == Z_ERRNO)
-        return fail(error, "cannot read %s: %s", text->path, g_strerror(cause));
-    return status == Z_OK || fail(error, "%s is cut short or damaged, so none of it is used", text->path);
+}
+
+static bool read_all(struct text *text, FILE *file, GError **error)
+{
+    enum { GZIP_FORMAT = 16 };
+    g_autofree struct source *source = g_new0(struct source, 1);
+    source->file = file;
+    source->packed = refill(source) && memcmp(source->buffer, "\x1f\x8b", 2) == 0;
+    inflateInit2(&source->stream, MAX_WBITS + GZIP_FORMAT);
+    bool whole = read_pieces(text, source, error);
+    inflateEnd(&source->stream);
+    return whole;
 }
 
 bool text_read(struct text *text, const char *path, GError **error)
@@ -91,12 +156,11 @@ bool text_read(struct text *text, const char *path, GError **error)
     if (!piped && stat(path, &status) == 0 && !check_length(text, status.st_size, error))
         return false;
     input_note(path);
-    gzFile file = piped ? gzdopen(dup(STDIN_FILENO), "r") : gzopen(path, "re");
+    FILE *file = piped ? fdopen(dup(STDIN_FILENO), "r") : fopen(path, "re");
     if (!file)
         return fail(error, "cannot read %s: %s", text->path, g_strerror(errno));
-    gzbuffer(file, PIECE_BYTES / 4);
     bool whole = read_all(text, file, error);
-    gzclose(file);
+    fclose(file);
     if (!whole)
         text_clear(text);
     else if (strncmp(text->bytes, "\xef\xbb\xbf", 3) == 0)

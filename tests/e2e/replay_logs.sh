@@ -66,11 +66,12 @@ test_sacct_says_what_is_wrong() {
     holds '.[0] | .jobs == 3 and .skips[2].count == 3'
 }
 
+# Of its 483 jobs, 60 were given no node.
 test_a_real_sacct_export() {
     need_logs
     results replay "$T3E_TEST_DATA/aws-sacct.txt" --placement any --columns \
         State,JobID,ReqCPUS,ReqMem,ReqNodes,Constraints,Submit,Eligible,Start,Elapsed,Suspended,End,ExitCode,DerivedExitCode,AllocNodes,NCPUS
-    holds '.[0] | .completed == 483 and .skipped == 0 and any(.assumptions[]; contains("missing for all"))'
+    holds '.[0] | .completed == 423 and .skipped == 60 and any(.assumptions[]; contains("missing for all"))'
 }
 
 test_names_stay_text_in_the_jobs_file() {
@@ -145,7 +146,7 @@ test_fault_logs() {
     refuses "--fault-system: 20, 7" replay log --faults faults
     refuses "no fault of system '3'" replay log --faults faults --fault-system 3
     results replay log --ideal --recovery node --faults faults --fault-system 20
-    holds '.[0] | [.faults, .requeued, .lost_pe_s, .down_pe_s, (.warnings | length)] == [2, 1, 180, 120, 1]'
+    holds '.[0] | [.faults, .requeued, .lost_pe_s, .down_pe_s, (.warnings | length)] == [2, 1, 180, 120, 2]'
     printf 'Faults\r\n\r\nPE;Duration;Time\r\n2;1m;60\r\n3;60,0;0\r\n' >faults
     results replay log --ideal --recovery node --faults faults
     holds '.[0] | [.faults, .requeued, .lost_pe_s, .down_pe_s] == [2, 1, 180, 120]'

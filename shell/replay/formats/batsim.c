@@ -31,6 +31,8 @@ static double number_at(const json_t *object, const char *key)
 static char *name_at(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
+    if (json_is_integer(value))
+        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
     return json_is_number(value) ? g_strdup_printf("%.17g", json_number_value(value))
                                  : g_strdup(json_string_value(value));
 }
@@ -49,6 +51,8 @@ static const char *read_job(struct job_log *log, const json_t *entry, const json
     job->run_ns = seconds_to_ns(number_at(profile, "delay"));
     job->estimate_ns = seconds_to_ns(number_at(entry, "walltime"));
     job->size = (int32_t)CLAMP(size, 0, INT32_MAX);
+    job->failed = json_object_get(profile, "ret") && number_at(profile, "ret") != 0;
+    job->state = job->failed ? name_intern("COMPLETED_FAILED") : NULL;
     if (!profile)
         return "its profile is not defined";
     if (!type ||
@@ -93,4 +97,4 @@ static bool read_log(struct job_log *log, const struct text *text, G_GNUC_UNUSED
 }
 
 LOG_FORMAT(batsim, "batsim", 10, recognize, read_log, "job",
-           "a job needs subtime, res and a profile of type delay");
+           "a job needs subtime, res and a profile of type delay", .has_profiles = true);

@@ -6,12 +6,14 @@
 #include <string.h>
 #include <time.h>
 
-enum { ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED = 7, ESTIMATE, STATUS = 10, USER, THINK = 17, FIELDS };
+enum { ID, SUBMIT, WAIT, RUN, ALLOCATED, REQUESTED = 7, ESTIMATE, MEMORY, STATUS, USER };
+enum { GROUP = USER + 1, QUEUE = 14, PARTITION, PRECEDING, THINK, FIELDS };
+enum { FAILED, COMPLETED, PART, LAST_PART, LAST_PART_FAILED, CANCELLED };
 enum {
     NEEDED = 1 << ID | 1 << SUBMIT | 1 << RUN | 1 << ALLOCATED | 1 << REQUESTED | 1 << ESTIMATE |
              1 << STATUS | 1 << THINK
 };
-enum { RECORD_WITHIN_LINES = 1000, CACHED_USERS = 4096 };
+enum { RECORD_WITHIN_LINES = 1000, CACHED_NAMES = 4096 };
 
 /* What a spreadsheet may add to a line. */
 #define DRESSING " \t\",;"
@@ -21,7 +23,16 @@ struct reader {
     bool preemption; /* statuses 2 to 4 mark the parts of a job */
     int64_t max_nodes, unix_start, zone;
     GString *scratch;
-    const char *users[CACHED_USERS];
+    const char *numbers[CACHED_NAMES]; /* as names */
+    const char *states[CANCELLED + 1];
+    GArray *parts;            /* of struct part_record */
+    int64_t first_of[FIELDS]; /* the first job's fields */
+    unsigned varied;          /* a bit for each field in which a later job differs */
+};
+
+struct part_record {
+    int64_t field[FIELDS];
+    int32_t line;
 };
 
 static inline bool is_blank(char c)
@@ -149,11 +160,12 @@ static void read_comment(struct reader *reader, const struct line *line)
         reader->log->provider = g_steal_pointer(&value);
 }
 
-static const char *user_name(struct reader *reader, int64_t user)
+static const char *number_name(struct reader *reader, int64_t number)
 {
-    const char *uncached = NULL, **name = user >= 0 && user < CACHED_USERS ? &reader->users[user] : &uncached;
-    if (user >= 0 && !*name) {
-        g_string_printf(reader->scratch, "%" G_GINT64_FORMAT, user);
+    const char *uncached = NULL,
+               **name = number >= 0 && number < CACHED_NAMES ? &reader->numbers[number] : &uncached;
+    if (number >= 0 && !*name) {
+        g_string_printf(reader->scratch, "%" G_GINT64_FORMAT, number);
         *name = name_intern(reader->scratch->str);
     }
     return *name;
@@ -164,22 +176,57 @@ static time_ns whole_seconds(int64_t seconds)
     return seconds < 0 ? -1 : seconds > TIME_LIMIT / SECOND ? TIME_LIMIT + 1 : seconds * SECOND;
 }
 
-static bool add_record(struct reader *reader, const int64_t *field, int32_t line, GError **error)
+/* A queue or a partition that all jobs share cannot matter. */
+static void note_fields(struct reader *reader, const int64_t *field)
+{
+    if (!reader->log->jobs->len)
+        memcpy(reader->first_of, field, sizeof reader->first_of);
+    reader->varied |= (unsigned)(field[QUEUE] != reader->first_of[QUEUE]) << QUEUE |
+                      (unsigned)(field[PARTITION] != reader->first_of[PARTITION]) << PARTITION |
+                      (unsigned)(field[MEMORY] > 0) << MEMORY | (unsigned)(field[PRECEDING] > 0) << PRECEDING;
+}
+
+static void note_columns(const struct reader *reader)
+{
+    static const struct log_column columns[FIELDS] = {
+        [MEMORY] = {"requested memory", TRAIT_MEMORY},
+        [QUEUE] = {"queue", TRAIT_QOS},
+        [PARTITION] = {"partition", TRAIT_PARTITION},
+        [PRECEDING] = {"preceding job (dependencies)", TRAIT_DEPENDENCY}};
+    for (int i = 0; i < FIELDS; i++) {
+        if (reader->varied >> i & 1)
+            job_log_note_column(reader->log, columns[i].name, columns[i].trait);
+    }
+}
+
+static bool add_job(struct reader *reader, const int64_t *field, int32_t line, GError **error)
 {
     int64_t size = field[REQUESTED] > 0 ? field[REQUESTED] : field[ALLOCATED];
-    const char *flaw = reader->preemption && field[STATUS] >= 2 && field[STATUS] <= 4
-                           ? "it is a part of a preempted job"
-                       : field[SUBMIT] < 0 ? "its submit time is unknown"
-                       : field[RUN] < 0    ? "its run time is unknown"
-                       : size < 1          ? "its size is unknown"
-                                           : NULL;
+    const char *flaw = field[SUBMIT] < 0 ? "its submit time is unknown"
+                       : field[RUN] < 0  ? "its run time is unknown"
+                       : size < 1        ? "its size is unknown"
+                                         : NULL;
     if (flaw) {
         job_log_skip(reader->log, flaw, line);
         return true;
     }
+    note_fields(reader, field);
+    const char *state =
+        field[STATUS] >= 0 && field[STATUS] <= CANCELLED ? reader->states[field[STATUS]] : NULL;
+    double megabytes = field[MEMORY] > 0 ? ceil((double)field[MEMORY] * (double)size / 1024) : 0;
     return job_log_add(reader->log,
                        &(struct job){.number = field[ID],
-                                     .user = user_name(reader, field[USER]),
+                                     .user = number_name(reader, field[USER]),
+                                     .state = state ? state : number_name(reader, field[STATUS]),
+                                     .partition = number_name(reader, field[PARTITION]),
+                                     .account = number_name(reader, field[GROUP]),
+                                     .qos = number_name(reader, field[QUEUE]),
+                                     .failed = reader->preemption && field[STATUS] == FAILED,
+                                     .memory_mb = (int32_t)MIN(megabytes, INT32_MAX),
+                                     .after = field[PRECEDING] > 0 && field[PRECEDING] <= INT32_MAX
+                                                  ? (int32_t)field[PRECEDING]
+                                                  : 0,
+                                     .think_s = (int32_t)CLAMP(field[THINK], 0, INT32_MAX),
                                      .submit_ns = whole_seconds(field[SUBMIT]),
                                      .run_ns = whole_seconds(field[RUN]),
                                      .estimate_ns = whole_seconds(field[ESTIMATE]),
@@ -187,6 +234,63 @@ static bool add_record(struct reader *reader, const int64_t *field, int32_t line
                                      .line = line,
                                      .size = (int32_t)MIN(size, INT32_MAX)},
                        error);
+}
+
+static bool add_record(struct reader *reader, const int64_t *field, int32_t line, GError **error)
+{
+    if (!reader->preemption || field[STATUS] < PART || field[STATUS] > LAST_PART_FAILED)
+        return add_job(reader, field, line, error);
+    struct part_record part = {.line = line};
+    memcpy(part.field, field, sizeof part.field);
+    g_array_append_val(reader->parts, part);
+    return true;
+}
+
+static int compare_parts(const void *a, const void *b)
+{
+    const struct part_record *x = a, *y = b;
+    return x->field[ID] != y->field[ID] ? (x->field[ID] > y->field[ID] ? 1 : -1) : x->line - y->line;
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+    return ((const struct job *)a)->line - ((const struct job *)b)->line;
+}
+
+/* Sums the parts from `first` to before `end` into the first. Fails unless they make a whole job. */
+static bool sum_parts(struct part_record *first, const struct part_record *end)
+{
+    if (first->field[STATUS] != PART || end[-1].field[STATUS] == PART)
+        return false;
+    for (const struct part_record *part = first + 1; part < end; part++) {
+        bool known = first->field[RUN] >= 0 && part->field[RUN] >= 0;
+        first->field[RUN] = known ? MIN(first->field[RUN] + part->field[RUN], TIME_LIMIT) : -1;
+    }
+    first->field[STATUS] = end[-1].field[STATUS] == LAST_PART ? COMPLETED : FAILED;
+    return true;
+}
+
+/* A job that was preempted has a record for each part, and may have one for the whole too. */
+static bool join_parts(struct reader *reader, GError **error)
+{
+    GArray *jobs = reader->log->jobs;
+    g_autoptr(GHashTable) whole = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < jobs->len; i++)
+        g_hash_table_add(whole, GSIZE_TO_POINTER(g_array_index(jobs, struct job, i).number));
+    g_array_sort(reader->parts, compare_parts);
+    struct part_record *first = (struct part_record *)reader->parts->data, *last = first + reader->parts->len;
+    for (struct part_record *end = first; first < last; first = end) {
+        while (end < last && end->field[ID] == first->field[ID])
+            end++;
+        bool joined =
+            !g_hash_table_contains(whole, GSIZE_TO_POINTER(first->field[ID])) && sum_parts(first, end);
+        if (joined && !add_job(reader, first->field, first->line, error))
+            return false;
+        for (const struct part_record *part = first; !joined && part < end; part++)
+            job_log_skip(reader->log, "it is a part of a preempted job", part->line);
+    }
+    g_array_sort(jobs, compare_lines);
+    return true;
 }
 
 /* Words above the first record are a title, not a damaged record. */
@@ -240,13 +344,20 @@ static bool read_log(struct job_log *log, const struct text *text, G_GNUC_UNUSED
                      GError **error)
 {
     g_autoptr(GString) scratch = g_string_new(NULL);
-    struct reader reader = {log, true, .scratch = scratch};
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(struct part_record));
+    struct reader reader = {log, true, .scratch = scratch, .parts = parts,
+                            .states = {[FAILED] = name_intern("FAILED"),
+                                       [COMPLETED] = name_intern("COMPLETED"),
+                                       [CANCELLED] = name_intern("CANCELLED")}};
     int64_t field[FIELDS];
     for (struct line line = {text->bytes}; line_next(&line);) {
         if (!(take_fields(line.start, line.end, field) ? add_record(&reader, field, line.number, error)
                                                        : read_unusual(&reader, &line, error)))
             return false;
     }
+    if (parts->len && !join_parts(&reader, error))
+        return false;
+    note_columns(&reader);
     log->pes_in_nodes = log->pes <= 0;
     log->pes = log->pes > 0 ? log->pes : MAX(0, reader.max_nodes);
     log->origin_s = log->dated ? log->origin_s : reader.unix_start + reader.zone;
