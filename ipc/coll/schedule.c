@@ -377,3 +377,26 @@ MPI_Request collective_handle(struct collective *coll)
 {
     return handle_new(coll->request.mpi, KIND_REQUEST, collective_start(coll));
 }
+
+static void restart(struct request *request)
+{
+    struct collective *coll = OWNER(request, struct collective, request);
+    for (struct step *step = coll->steps; step < coll->steps + coll->step_count; step++) {
+        if (step->kind == STEP_ACTION)
+            step->peer = (int32_t)step->buffer.count;
+    }
+    coll->next = 0;
+    request->pending = 1;
+    request->status = (MPI_Status){MPI_ANY_SOURCE, MPI_ANY_TAG};
+    launch(coll);
+}
+
+MPI_Request collective_persist(struct collective *coll)
+{
+    static const struct request_kind kind = {.describe = describe, .release = release, .start = restart};
+    coll->request.kind = &kind;
+    coll->request.pending = 0;
+    coll->request.inactive = coll->is_nonblocking = true;
+    visit_types(coll, hold_type);
+    return handle_new(coll->request.mpi, KIND_REQUEST, &coll->request);
+}

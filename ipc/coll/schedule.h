@@ -23,7 +23,8 @@ struct blocks {
 
 struct collective;
 
-/* Work of an algorithm's own, which may start transfers. It is called again for as long as it returns true.
+/* Work of an algorithm's own, which may start transfers, or plan more steps at the end. It is called again
+ * for as long as it returns true.
  */
 typedef bool step_action(struct collective *coll, int32_t argument);
 
@@ -32,7 +33,7 @@ enum step_kind { STEP_RECEIVE, STEP_SEND, STEP_COPY, STEP_COMBINE, STEP_ACTION }
 struct step {
     enum step_kind kind;
     int32_t peer;         /* or an action's argument, which counts up as it is repeated */
-    struct buffer buffer; /* what is sent or written */
+    struct buffer buffer; /* what is sent or written; an action keeps its first argument in `count` */
     union {
         struct comm *comm;
         struct buffer from;
@@ -86,7 +87,7 @@ struct coll_world {
 
 struct coll_world *coll_world(struct mpi_rank *mpi);
 
-/* Call it once the arguments are checked: nothing may raise between this and one of the three below. */
+/* Call it once the arguments are checked: nothing may raise between this and one of the four below. */
 struct collective *collective_new(struct mpi_rank *mpi, struct comm *comm, struct signature signature);
 
 /* An error in a collective: MPI raises it, and for another library it ends the application. */
@@ -98,6 +99,9 @@ void collective_run(struct collective *coll);
 /* Starts it, and returns its request or a handle for that. */
 struct request *collective_start(struct collective *coll);
 MPI_Request collective_handle(struct collective *coll);
+
+/* Returns the handle of a persistent request, each start of which takes the same steps again. */
+MPI_Request collective_persist(struct collective *coll);
 
 /* Memory that lasts as long as the collective: plain, or laid out as `count` items of a type. */
 void *plan_memory(struct collective *coll, int64_t bytes);
@@ -148,7 +152,7 @@ static inline void plan_combine(struct collective *coll, struct buffer inout, st
 
 static inline void plan_action(struct collective *coll, step_action *action, int32_t argument)
 {
-    plan_step(coll, STEP_ACTION, (struct buffer){0}, argument)->action = action;
+    plan_step(coll, STEP_ACTION, (struct buffer){.count = argument}, argument)->action = action;
 }
 
 /* For actions: these act now, and take their time. */

@@ -137,15 +137,27 @@ void comm_describe(const struct comm *comm, GString *text)
         g_string_append_printf(text, "a communicator of %d", comm->size);
 }
 
-int MPI_Comm_free(MPI_Comm *comm)
+static int give_up(struct mpi_rank *mpi, MPI_Comm *comm, bool waits)
 {
-    struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *found = comm_get(mpi, *OUT(comm));
     MPI_REQUIRE(found != mpi->world && found != mpi->self, MPI_ERR_COMM, "%s cannot be freed",
                 object_name(&found->object));
+    if (waits)
+        coll_barrier(mpi, found);
     comm_withdraw(mpi, found);
     *comm = MPI_COMM_NULL;
     return MPI_SUCCESS;
+}
+
+int MPI_Comm_free(MPI_Comm *comm)
+{
+    return give_up(mpi_enter(__func__), comm, false);
+}
+
+/* The program must have completed its requests, so once all members are here nothing is under way. */
+int MPI_Comm_disconnect(MPI_Comm *comm)
+{
+    return give_up(mpi_enter(__func__), comm, true);
 }
 
 #define QUERY(name, lookup, answer)                                                                          \

@@ -39,7 +39,7 @@ MPI_Group group_handle(struct mpi_rank *mpi, struct group *group);
 
 /* One allocation, shared by duplicates. The neighbours are in the order of the neighbourhood collectives: on
  * a grid, the one below and the one above in each dimension, or MPI_PROC_NULL. */
-struct layout {
+struct comm_layout {
     int references;
     int kind; /* MPI_CART, MPI_GRAPH or MPI_DIST_GRAPH */
     int in, out, *sources, *destinations;
@@ -60,7 +60,7 @@ struct comm {
     uint32_t children;    /* communicators made from it so far */
     uint32_t collectives; /* started on it so far; theirs to count */
     const struct message_costs *costs; /* MPI's, unless it is another library's communicator */
-    struct layout *layout;             /* NULL without a topology */
+    struct comm_layout *layout;        /* NULL without a topology */
     struct info *info;
     struct coll_comm *coll; /* NULL at first; see coll_comm_free */
 };

@@ -109,6 +109,9 @@ G_GNUC_WARN_UNUSED_RESULT bool buffer_pack(struct buffer from, void *packed, int
 G_GNUC_WARN_UNUSED_RESULT bool buffer_unpack(struct buffer to, const void *packed, int64_t bytes);
 G_GNUC_WARN_UNUSED_RESULT bool buffer_copy(struct buffer to, struct buffer from, int64_t bytes);
 
+/* Between a buffer and all its data in the form external32. */
+void buffer_convert_external(struct buffer buffer, void *packed, bool unpacking);
+
 /* Tells which of the two was at fault when a copy failed. */
 bool buffer_is_readable(struct buffer buffer);
 

@@ -150,6 +150,15 @@ void errhandler_assign(struct errhandler **place, struct errhandler *handler)
     *place = handler;
 }
 
+struct object *null_file(struct mpi_rank *mpi)
+{
+    struct mpi_extras *extras = mpi_extras(mpi);
+    if (!extras->null_file)
+        extras->null_file =
+            mpi_copy(mpi, &(struct object){.errhandler = &errors_return}, sizeof(struct object));
+    return extras->null_file;
+}
+
 static struct errhandler *errhandler_get(struct mpi_rank *mpi, MPI_Errhandler handle)
 {
     if (handle == MPI_ERRORS_ARE_FATAL)
@@ -218,6 +227,7 @@ static int set(struct mpi_rank *mpi, enum kind kind, int owner, MPI_Errhandler h
 
 HANDLER_CALLS(Comm, KIND_COMM)
 HANDLER_CALLS(Win, KIND_WIN)
+HANDLER_CALLS(File, KIND_FILE)
 MPI_ALIAS(MPI_Errhandler_create, MPI_Comm_create_errhandler);
 MPI_ALIAS(MPI_Errhandler_set, MPI_Comm_set_errhandler);
 MPI_ALIAS(MPI_Errhandler_get, MPI_Comm_get_errhandler);

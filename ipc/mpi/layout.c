@@ -1,14 +1,14 @@
 #include "ipc/mpi/layout.h"
 
-struct layout *layout_new(struct mpi_rank *mpi, int kind, int in, int out, int64_t more, int **rest)
+struct comm_layout *layout_new(struct mpi_rank *mpi, int kind, int in, int out, int64_t more, int **rest)
 {
-    struct layout *layout = mpi_alloc(mpi, sizeof *layout + (more + in + out) * sizeof(int));
-    *layout = (struct layout){1, kind, in, out, layout->data, layout->data + in};
+    struct comm_layout *layout = mpi_alloc(mpi, sizeof *layout + (more + in + out) * sizeof(int));
+    *layout = (struct comm_layout){1, kind, in, out, layout->data, layout->data + in};
     *rest = layout->destinations + out;
     return layout;
 }
 
-const struct layout *layout_get(struct mpi_rank *mpi, const struct comm *comm, int kind)
+const struct comm_layout *layout_get(struct mpi_rank *mpi, const struct comm *comm, int kind)
 {
     MPI_REQUIRE(comm->layout && comm->layout->kind == kind, MPI_ERR_TOPOLOGY,
                 "the communicator has no %s topology",

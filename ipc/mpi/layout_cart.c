@@ -73,7 +73,7 @@ int MPI_Dims_create(int nodes, int dimensions, int sizes[])
     return MPI_SUCCESS;
 }
 
-static int stride_of(const struct layout *grid, int dimension)
+static int stride_of(const struct comm_layout *grid, int dimension)
 {
     int stride = 1;
     for (int d = dimension + 1; d < grid->dimensions; d++)
@@ -81,13 +81,13 @@ static int stride_of(const struct layout *grid, int dimension)
     return stride;
 }
 
-static int coordinate(const struct layout *grid, int rank, int dimension)
+static int coordinate(const struct comm_layout *grid, int rank, int dimension)
 {
     return rank / stride_of(grid, dimension) % grid->sizes[dimension];
 }
 
 /* Negative if it is off the edge. */
-static int wrap(const struct layout *grid, int dimension, int64_t place)
+static int wrap(const struct comm_layout *grid, int dimension, int64_t place)
 {
     int size = grid->sizes[dimension];
     if (grid->periods[dimension])
@@ -95,7 +95,7 @@ static int wrap(const struct layout *grid, int dimension, int64_t place)
     return place >= 0 && place < size ? (int)place : -1;
 }
 
-static int shifted(const struct layout *grid, int rank, int dimension, int64_t distance)
+static int shifted(const struct comm_layout *grid, int rank, int dimension, int64_t distance)
 {
     int here = coordinate(grid, rank, dimension), there = wrap(grid, dimension, here + distance);
     return there < 0 ? MPI_PROC_NULL : rank + (there - here) * stride_of(grid, dimension);
@@ -110,7 +110,7 @@ static struct comm *with_grid(struct mpi_rank *mpi, struct comm *comm, int count
     int kept = 0, *rest;
     for (int d = 0; d < count; d++)
         kept += !keep || keep[d];
-    struct layout *grid = comm->layout = layout_new(mpi, MPI_CART, 2 * kept, 2 * kept, 2 * kept, &rest);
+    struct comm_layout *grid = comm->layout = layout_new(mpi, MPI_CART, 2 * kept, 2 * kept, 2 * kept, &rest);
     grid->sizes = rest;
     grid->periods = rest + kept;
     for (int d = 0; d < count; d++) {
@@ -162,7 +162,7 @@ int MPI_Cart_sub(MPI_Comm comm, const int keep[], MPI_Comm *made)
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = comm_get(mpi, comm);
-    const struct layout *grid = layout_get(mpi, parent, MPI_CART);
+    const struct comm_layout *grid = layout_get(mpi, parent, MPI_CART);
     int color = 0;
     for (int d = 0; d < grid->dimensions; d++) {
         if (!OUT(keep)[d])
@@ -177,12 +177,12 @@ int MPI_Cart_sub(MPI_Comm comm, const int keep[], MPI_Comm *made)
 int MPI_Cartdim_get(MPI_Comm comm, int *dimensions)
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
-    const struct layout *grid = layout_get(mpi, comm_get(mpi, comm), MPI_CART);
+    const struct comm_layout *grid = layout_get(mpi, comm_get(mpi, comm), MPI_CART);
     *OUT(dimensions) = grid->dimensions;
     return MPI_SUCCESS;
 }
 
-static void give_coordinates(struct mpi_rank *mpi, const struct layout *grid, int rank, int most,
+static void give_coordinates(struct mpi_rank *mpi, const struct comm_layout *grid, int rank, int most,
                              int coordinates[])
 {
     MPI_REQUIRE(most >= grid->dimensions, MPI_ERR_ARG, "the grid has %d dimensions, but there is room for %d",
@@ -195,7 +195,7 @@ int MPI_Cart_get(MPI_Comm comm, int most, int sizes[], int periods[], int coordi
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *found = comm_get(mpi, comm);
-    const struct layout *grid = layout_get(mpi, found, MPI_CART);
+    const struct comm_layout *grid = layout_get(mpi, found, MPI_CART);
     give_coordinates(mpi, grid, found->rank, most, coordinates);
     give_ints(mpi, sizes, most, grid->sizes, grid->dimensions);
     give_ints(mpi, periods, most, grid->periods, grid->dimensions);
@@ -206,7 +206,7 @@ int MPI_Cart_coords(MPI_Comm comm, int rank, int most, int coordinates[])
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *found = comm_get(mpi, comm);
-    const struct layout *grid = layout_get(mpi, found, MPI_CART);
+    const struct comm_layout *grid = layout_get(mpi, found, MPI_CART);
     MPI_REQUIRE(rank >= 0 && rank < found->size, MPI_ERR_RANK, "there is no rank %d in a grid of %d", rank,
                 found->size);
     give_coordinates(mpi, grid, rank, most, coordinates);
@@ -216,7 +216,7 @@ int MPI_Cart_coords(MPI_Comm comm, int rank, int most, int coordinates[])
 int MPI_Cart_rank(MPI_Comm comm, const int coordinates[], int *rank)
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
-    const struct layout *grid = layout_get(mpi, comm_get(mpi, comm), MPI_CART);
+    const struct comm_layout *grid = layout_get(mpi, comm_get(mpi, comm), MPI_CART);
     int found = 0;
     for (int d = 0; d < grid->dimensions; d++) {
         int place = wrap(grid, d, OUT(coordinates)[d]);
@@ -233,7 +233,7 @@ int MPI_Cart_shift(MPI_Comm comm, int direction, int distance, int *from, int *t
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
     const struct comm *found = comm_get(mpi, comm);
-    const struct layout *grid = layout_get(mpi, found, MPI_CART);
+    const struct comm_layout *grid = layout_get(mpi, found, MPI_CART);
     MPI_REQUIRE(direction >= 0 && direction < grid->dimensions, MPI_ERR_DIMS, "the grid has no dimension %d",
                 direction);
     *OUT(from) = shifted(grid, found->rank, direction, -(int64_t)distance);

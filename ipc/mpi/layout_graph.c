@@ -35,7 +35,8 @@ int MPI_Graph_create(MPI_Comm comm, int nodes, const int index[], const int edge
     if (child) {
         int first = first_edge(index, child->rank), degree = index[child->rank] - first, *rest;
         int edge_count = index[nodes - 1];
-        struct layout *graph = layout_new(mpi, MPI_GRAPH, degree, degree, (int64_t)nodes + edge_count, &rest);
+        struct comm_layout *graph =
+            layout_new(mpi, MPI_GRAPH, degree, degree, (int64_t)nodes + edge_count, &rest);
         graph->nodes = nodes;
         graph->index = memcpy(rest, index, nodes * sizeof *index);
         graph->edges = rest + nodes;
@@ -60,7 +61,7 @@ int MPI_Graph_map(MPI_Comm comm, int nodes, const int index[], const int edges[]
 int MPI_Graphdims_get(MPI_Comm comm, int *nodes, int *edges)
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
-    const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
+    const struct comm_layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
     *OUT(nodes) = graph->nodes;
     *OUT(edges) = first_edge(graph->index, graph->nodes);
     return MPI_SUCCESS;
@@ -69,7 +70,7 @@ int MPI_Graphdims_get(MPI_Comm comm, int *nodes, int *edges)
 int MPI_Graph_get(MPI_Comm comm, int most_nodes, int most_edges, int index[], int edges[])
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
-    const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
+    const struct comm_layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
     give_ints(mpi, index, most_nodes, graph->index, graph->nodes);
     give_ints(mpi, edges, most_edges, graph->edges, first_edge(graph->index, graph->nodes));
     return MPI_SUCCESS;
@@ -78,7 +79,7 @@ int MPI_Graph_get(MPI_Comm comm, int most_nodes, int most_edges, int index[], in
 int MPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *count)
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
-    const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
+    const struct comm_layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
     check_node(mpi, rank, graph->nodes);
     *OUT(count) = graph->index[rank] - first_edge(graph->index, rank);
     return MPI_SUCCESS;
@@ -87,7 +88,7 @@ int MPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *count)
 int MPI_Graph_neighbors(MPI_Comm comm, int rank, int most, int neighbors[])
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
-    const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
+    const struct comm_layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_GRAPH);
     check_node(mpi, rank, graph->nodes);
     int first = first_edge(graph->index, rank);
     give_ints(mpi, neighbors, most, graph->edges + first, graph->index[rank] - first);
@@ -106,10 +107,10 @@ static void check_ends(struct mpi_rank *mpi, const struct comm *comm, int64_t co
     }
 }
 
-static struct layout *distributed_new(struct mpi_rank *mpi, int in, int out, bool weighted)
+static struct comm_layout *distributed_new(struct mpi_rank *mpi, int in, int out, bool weighted)
 {
     int *rest;
-    struct layout *graph = layout_new(mpi, MPI_DIST_GRAPH, in, out, weighted ? in + out : 0, &rest);
+    struct comm_layout *graph = layout_new(mpi, MPI_DIST_GRAPH, in, out, weighted ? in + out : 0, &rest);
     graph->source_weights = weighted ? rest : NULL;
     graph->destination_weights = weighted ? rest + in : NULL;
     return graph;
@@ -128,7 +129,7 @@ int MPI_Dist_graph_create_adjacent(MPI_Comm comm, int in, const int sources[], c
     check_ends(mpi, parent, in, sources, source_weights);
     check_ends(mpi, parent, out, destinations, destination_weights);
     struct comm *child = comm_of_first(mpi, parent, parent->size);
-    struct layout *graph = child->layout = distributed_new(mpi, in, out, weighted);
+    struct comm_layout *graph = child->layout = distributed_new(mpi, in, out, weighted);
     give_ints(mpi, graph->sources, in, sources, in);
     give_ints(mpi, graph->destinations, out, destinations, out);
     if (weighted) {
@@ -147,8 +148,8 @@ struct edge_end {
 
 /* Each rank learns how many ends are its own, posts that many receives, and then sends those that it knows.
  */
-static struct layout *deal_ends(struct mpi_rank *mpi, struct comm *comm, const struct edge_end *known,
-                                int count, bool weighted)
+static struct comm_layout *deal_ends(struct mpi_rank *mpi, struct comm *comm, const struct edge_end *known,
+                                     int count, bool weighted)
 {
     SCRATCH int *counts = mpi_alloc(mpi, comm->size * sizeof *counts);
     for (int i = 0; i < count; i++)
@@ -168,7 +169,7 @@ static struct layout *deal_ends(struct mpi_rank *mpi, struct comm *comm, const s
         request_wait(&receives[i]);
         in += ends[i].is_incoming;
     }
-    struct layout *graph = distributed_new(mpi, in, own - in, weighted);
+    struct comm_layout *graph = distributed_new(mpi, in, own - in, weighted);
     in = 0;
     for (const struct edge_end *end = ends; end < ends + own; end++) {
         int place = end->is_incoming ? in++ : out++;
@@ -209,7 +210,7 @@ int MPI_Dist_graph_create(MPI_Comm comm, int count, const int sources[], const i
 int MPI_Dist_graph_neighbors_count(MPI_Comm comm, int *in, int *out, int *weighted)
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
-    const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_DIST_GRAPH);
+    const struct comm_layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_DIST_GRAPH);
     *OUT(in) = graph->in;
     *OUT(out) = graph->out;
     *OUT(weighted) = graph->source_weights != NULL;
@@ -220,7 +221,7 @@ int MPI_Dist_graph_neighbors(MPI_Comm comm, int most_in, int sources[], int *sou
                              int destinations[], int *destination_weights)
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
-    const struct layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_DIST_GRAPH);
+    const struct comm_layout *graph = layout_get(mpi, comm_get(mpi, comm), MPI_DIST_GRAPH);
     give_ints(mpi, sources, most_in, graph->sources, graph->in);
     give_ints(mpi, destinations, most_out, graph->destinations, graph->out);
     if (graph->source_weights && source_weights != MPI_UNWEIGHTED)

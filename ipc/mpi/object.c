@@ -27,6 +27,8 @@ struct object *object_get(struct mpi_rank *mpi, enum kind kind, int handle)
         return &comm_get(mpi, handle)->object;
     if (kind == KIND_DATATYPE)
         return datatype_object(mpi, datatype_get(mpi, handle));
+    if (kind == KIND_FILE && handle == MPI_FILE_NULL)
+        return null_file(mpi);
     struct object *object = handle_get(mpi, kind, handle);
     mpi_blame(mpi, object);
     return object;

@@ -16,6 +16,10 @@ void attributes_delete(struct mpi_rank *mpi, struct object *object);
 
 void errhandler_assign(struct errhandler **place, struct errhandler *handler);
 
+/* What MPI_FILE_NULL stands for: its handler hears of errors that belong to no open file, and new files
+ * inherit it. It starts as MPI_ERRORS_RETURN. */
+struct object *null_file(struct mpi_rank *mpi);
+
 /* Empty if it has none. */
 const char *object_name(const struct object *object);
 

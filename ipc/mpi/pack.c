@@ -136,6 +136,11 @@ static bool convert_run(void *converter, char *address, int64_t count, const str
     return true;
 }
 
+void buffer_convert_external(struct buffer buffer, void *packed, bool unpacking)
+{
+    buffer_walk(buffer, convert_run, &(struct converter){packed, unpacking});
+}
+
 static int64_t external_bytes(struct mpi_rank *mpi, const char *format, int64_t count,
                               const struct datatype *type)
 {
@@ -151,9 +156,7 @@ static int move_external(struct mpi_rank *mpi, const char *format, struct buffer
                          MPI_Aint room, MPI_Aint *position, bool unpacking)
 {
     int64_t bytes = external_bytes(mpi, format, buffer.count, buffer.type);
-    struct converter converter = {(unsigned char *)claim(mpi, packed, room, *OUT(position), bytes),
-                                  unpacking};
-    buffer_walk(buffer, convert_run, &converter);
+    buffer_convert_external(buffer, claim(mpi, packed, room, *OUT(position), bytes), unpacking);
     *position += bytes;
     return MPI_SUCCESS;
 }

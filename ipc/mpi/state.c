@@ -166,6 +166,7 @@ static const struct {
     [KIND_MESSAGE] = {"message", "MPI_MESSAGE_NULL", MPI_ERR_REQUEST},
     [KIND_KEYVAL] = {"attribute key", "MPI_KEYVAL_INVALID", MPI_ERR_KEYVAL},
     [KIND_WIN] = {"window", "MPI_WIN_NULL", MPI_ERR_WIN},
+    [KIND_FILE] = {"file", "MPI_FILE_NULL", MPI_ERR_FILE},
 };
 
 G_NORETURN static void refuse_handle(struct mpi_rank *mpi, enum kind kind, int handle)
@@ -203,6 +204,7 @@ void *handle_get(struct mpi_rank *mpi, enum kind kind, int handle)
 
 CONVERSIONS(Comm);
 CONVERSIONS(Errhandler);
+CONVERSIONS(File);
 CONVERSIONS(Group);
 CONVERSIONS(Info);
 CONVERSIONS(Message);

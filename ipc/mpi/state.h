@@ -25,7 +25,8 @@ enum kind {
     KIND_INFO,
     KIND_MESSAGE,
     KIND_KEYVAL,
-    KIND_WIN
+    KIND_WIN,
+    KIND_FILE
 };
 
 /* Indices below HANDLE_FIRST are those of predefined objects, which are in no table. */
@@ -94,6 +95,8 @@ struct mpi_rank {
 struct mpi_extras {
     struct object *predefined_types;
     struct info *environment;
+    struct object *null_file; /* see null_file */
+    struct datarep *datareps; /* that the program has registered */
     struct user_error *errors;
     int error_count;
     int last_error;  /* MPI_LASTUSEDCODE */

@@ -29,6 +29,7 @@ static void drop_client(struct cleanup *cleanup)
     for (GList *link; (link = g_queue_pop_head_link(&client->calls));) {
         struct system_call *call = link->data;
         call->rank = NULL;
+        clock_cancel(client->assistant->machine->clock, &call->departure);
         if (!call->under_way)
             free_call(call);
     }
@@ -75,6 +76,24 @@ static void act(struct file_request *request, struct pe *pe)
     request->bytes = CLAMP(call->host.result, 0, request->bytes);
 }
 
+static void depart(struct system_call *call)
+{
+    call->under_way = true;
+    file_server_call(call->client->assistant->files, &rank_node(call->rank)->port, &call->request,
+                     call->service);
+}
+
+/* A rank that has migrated outlives the PE from which it called. It asks again unless the work is done. */
+static bool must_repeat(const struct system_call *call)
+{
+    return call->status == RPC_CALLER_DOWN && !call->acted && !call->request.transfer.error;
+}
+
+static int64_t result_of(const struct system_call *call)
+{
+    return call->acted && !call->request.transfer.error ? call->host.result : -EIO;
+}
+
 static void answered(struct rpc *rpc, enum rpc_status status)
 {
     struct system_call *call = OWNER(rpc, struct system_call, request.rpc);
@@ -86,6 +105,11 @@ static void answered(struct rpc *rpc, enum rpc_status status)
     } else if (status == RPC_DEADLOCK || call->request.transfer.error == EDEADLK) {
         struct app *app = &program_app_of(rank)->app;
         app_end(app, APP_DEADLOCK, STATUS_DEADLOCK, g_strdup(pressure_deadlock(app->machine)));
+    } else if (call->then && must_repeat(call)) {
+        depart(call);
+    } else if (call->then) {
+        call->then(call->owner, result_of(call));
+        world_release(rank->world);
     } else {
         rank_wake(rank);
         world_release(rank->world);
@@ -126,16 +150,33 @@ int64_t call_make(struct system_call *call, enum file_service service, void (*ac
     call->action = action;
     call->acted = false;
     task_sync(&rank->task);
-    /* A rank that has migrated outlives the PE from which it called. It asks again unless the work is done.
-     */
+    call->service = service;
     do {
-        call->under_way = true;
         world_hold(rank->world);
-        file_server_call(call->client->assistant->files, &rank_node(rank)->port, &call->request, service);
+        depart(call);
         while (call->under_way)
             rank_block(rank, &wait);
-    } while (call->status == RPC_CALLER_DOWN && !call->acted && !call->request.transfer.error);
-    return call->acted && !call->request.transfer.error ? call->host.result : -EIO;
+    } while (must_repeat(call));
+    return result_of(call);
+}
+
+static void depart_now(struct event *event)
+{
+    depart(OWNER(event, struct system_call, departure));
+}
+
+void call_send(struct system_call *call, enum file_service service, void (*action)(struct host_call *call),
+               time_ns when, void (*then)(void *owner, int64_t result), void *owner)
+{
+    struct clock *clock = call->client->assistant->machine->clock;
+    call->action = action;
+    call->acted = false;
+    call->service = service;
+    call->then = then;
+    call->owner = owner;
+    call->departure.fire = depart_now;
+    world_hold(call->rank->world);
+    clock_schedule(clock, &call->departure, MAX(when, clock->now));
 }
 
 int64_t call_end(struct system_call *call, int64_t result, const char *format, ...)

@@ -31,6 +31,12 @@ struct system_call {
     time_ns start_ns;
     bool under_way, acted;
     enum rpc_status status;
+
+    /* Only for call_send. */
+    struct event departure;
+    enum file_service service;
+    void (*then)(void *owner, int64_t result);
+    void *owner;
 };
 
 struct client_rank *assistant_state(struct rank *rank);
@@ -44,6 +50,11 @@ struct system_call *call_begin(struct rank *rank);
 /* Blocks until the answer is back, and returns the action's result or -EIO. */
 int64_t call_make(struct system_call *call, enum file_service service,
                   void (*action)(struct host_call *call));
+
+/* The same without blocking, so an event may use it too. The request leaves at `when`, and `then` is given
+ * the result, unless the rank is gone by then. After that the call may be sent again. */
+void call_send(struct system_call *call, enum file_service service, void (*action)(struct host_call *call),
+               time_ns when, void (*then)(void *owner, int64_t result), void *owner);
 
 /* Frees the call and returns `result`. Under --strace it shows the call, as `format` spells it. */
 G_GNUC_PRINTF(3, 4) int64_t call_end(struct system_call *call, int64_t result, const char *format, ...);

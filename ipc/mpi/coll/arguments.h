@@ -20,7 +20,8 @@ struct spread {
 #define TYPED(side, field)                                                                                   \
     (&(struct spread){side, 0, 0, true, true, side##_counts, .field = side##_places, .types = side##_types})
 
-/* Defines a blocking call and its nonblocking twin from `plan`, an expression that makes the collective. */
+/* Defines a blocking call and its nonblocking and persistent twins from `plan`, an expression that makes the
+ * collective. */
 #define COLLECTIVE(blocking, nonblocking, plan, ...)                                                         \
     int blocking(__VA_ARGS__)                                                                                \
     {                                                                                                        \
@@ -35,6 +36,15 @@ struct spread {
         struct comm *comm = comm_get(mpi, handle);                                                           \
         *OUT(request) = MPI_REQUEST_NULL;                                                                    \
         *request = collective_handle(plan);                                                                  \
+        return MPI_SUCCESS;                                                                                  \
+    }                                                                                                        \
+    int blocking##_init(__VA_ARGS__, MPI_Info info, MPI_Request *request)                                    \
+    {                                                                                                        \
+        struct mpi_rank *mpi = mpi_enter(__func__);                                                          \
+        struct comm *comm = comm_get(mpi, handle);                                                           \
+        info_get(mpi, info);                                                                                 \
+        *OUT(request) = MPI_REQUEST_NULL;                                                                    \
+        *request = collective_persist(plan);                                                                 \
         return MPI_SUCCESS;                                                                                  \
     }
 

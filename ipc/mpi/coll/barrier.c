@@ -67,3 +67,13 @@ int MPI_Ibarrier(MPI_Comm handle, MPI_Request *request)
     *request = collective_handle(barrier_new(mpi, comm, NULL));
     return MPI_SUCCESS;
 }
+
+int MPI_Barrier_init(MPI_Comm handle, MPI_Info info, MPI_Request *request)
+{
+    struct mpi_rank *mpi = mpi_enter(__func__);
+    struct comm *comm = comm_get(mpi, handle);
+    info_get(mpi, info);
+    *OUT(request) = MPI_REQUEST_NULL;
+    *request = collective_persist(barrier_new(mpi, comm, NULL));
+    return MPI_SUCCESS;
+}

@@ -6,7 +6,7 @@ enum sharing { SAME_FOR_ALL, ONE_FOR_EACH };
 static struct collective *neighbors(struct mpi_rank *mpi, struct comm *comm, enum sharing sharing,
                                     const struct spread *in, const struct spread *out)
 {
-    const struct layout *layout = comm->layout;
+    const struct comm_layout *layout = comm->layout;
     MPI_REQUIRE(layout, MPI_ERR_TOPOLOGY, "the communicator has no topology");
     struct blocks sent = spread_blocks(mpi, in, layout->out), received = spread_blocks(mpi, out, layout->in);
     struct collective *coll = collective_new(mpi, comm, (struct signature){0});

@@ -14,6 +14,7 @@
 typedef int MPI_Comm;
 typedef int MPI_Datatype;
 typedef int MPI_Errhandler;
+typedef int MPI_File;
 typedef int MPI_Group;
 typedef int MPI_Info;
 typedef int MPI_Message;
@@ -35,6 +36,7 @@ typedef struct MPI_Status {
 #define MPI_COMM_NULL 0
 #define MPI_DATATYPE_NULL 0
 #define MPI_ERRHANDLER_NULL 0
+#define MPI_FILE_NULL 0
 #define MPI_GROUP_NULL 0
 #define MPI_INFO_NULL 0
 #define MPI_MESSAGE_NULL 0
@@ -234,6 +236,7 @@ typedef struct MPI_Status {
 #define MPI_MAX_OBJECT_NAME 128
 #define MPI_MAX_INFO_KEY 255
 #define MPI_MAX_INFO_VAL 1024
+#define MPI_MAX_DATAREP_STRING 128
 #define MPI_BSEND_OVERHEAD 64
 #define MPI_F_STATUS_SIZE 6
 
@@ -303,6 +306,21 @@ typedef struct MPI_Status {
 #define MPI_WIN_SEPARATE 1
 #define MPI_WIN_UNIFIED 2
 
+/* Files */
+#define MPI_MODE_CREATE 1
+#define MPI_MODE_RDONLY 2
+#define MPI_MODE_WRONLY 4
+#define MPI_MODE_RDWR 8
+#define MPI_MODE_DELETE_ON_CLOSE 16
+#define MPI_MODE_UNIQUE_OPEN 32
+#define MPI_MODE_EXCL 64
+#define MPI_MODE_APPEND 128
+#define MPI_MODE_SEQUENTIAL 256
+#define MPI_SEEK_SET 600
+#define MPI_SEEK_CUR 602
+#define MPI_SEEK_END 604
+#define MPI_DISPLACEMENT_CURRENT (-54278278)
+
 /* Callbacks. All handles are ints, so one type serves every kind of object. */
 typedef void MPI_User_function(void *in, void *inout, int *count, MPI_Datatype *type);
 typedef int MPI_Copy_function(int object, int key, void *extra, void *value, void *copy, int *keep);
@@ -316,7 +334,11 @@ typedef MPI_Copy_function MPI_Comm_copy_attr_function, MPI_Type_copy_attr_functi
 typedef MPI_Delete_function MPI_Comm_delete_attr_function, MPI_Type_delete_attr_function,
     MPI_Win_delete_attr_function;
 typedef MPI_Handler_function MPI_Comm_errhandler_function, MPI_Comm_errhandler_fn,
-    MPI_Win_errhandler_function, MPI_Win_errhandler_fn;
+    MPI_Win_errhandler_function, MPI_Win_errhandler_fn, MPI_File_errhandler_function, MPI_File_errhandler_fn;
+typedef int MPI_Datarep_conversion_function(void *buffer, MPI_Datatype type, int count, void *in_file,
+                                            MPI_Offset position, void *extra);
+typedef int MPI_Datarep_extent_function(MPI_Datatype type, MPI_Aint *extent, void *extra);
+#define MPI_CONVERSION_FN_NULL ((MPI_Datarep_conversion_function *)0)
 
 MPI_Copy_function MPI_NULL_COPY_FN, MPI_DUP_FN;
 MPI_Delete_function MPI_NULL_DELETE_FN;
@@ -513,6 +535,7 @@ T3E_CALL(MPI_Comm_split, (MPI_Comm comm, int color, int key, MPI_Comm *made));
 T3E_CALL(MPI_Comm_split_type, (MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm *made));
 T3E_CALL(MPI_Comm_get_parent, (MPI_Comm * parent));
 T3E_CALL(MPI_Comm_free, (MPI_Comm * comm));
+T3E_CALL(MPI_Comm_disconnect, (MPI_Comm * comm));
 T3E_CALL(MPI_Comm_set_info, (MPI_Comm comm, MPI_Info info));
 T3E_CALL(MPI_Comm_get_info, (MPI_Comm comm, MPI_Info *info));
 T3E_CALL(MPI_Intercomm_create,
@@ -718,6 +741,66 @@ T3E_CALL(MPI_Op_create, (MPI_User_function * function, int commutes, MPI_Op *op)
 T3E_CALL(MPI_Op_commutative, (MPI_Op op, int *commutes));
 T3E_CALL(MPI_Op_free, (MPI_Op * op));
 
+/* Persistent collectives, from MPI 4 */
+T3E_CALL(MPI_Barrier_init, (MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Bcast_init, (void *buffer, int count, MPI_Datatype type, int root, MPI_Comm comm, MPI_Info info,
+                          MPI_Request *request));
+T3E_CALL(MPI_Gather_init,
+         (const void *in, int in_count, MPI_Datatype in_type, void *out, int out_count, MPI_Datatype out_type,
+          int root, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Gatherv_init, (const void *in, int in_count, MPI_Datatype in_type, void *out,
+                            const int out_counts[], const int out_places[], MPI_Datatype out_type, int root,
+                            MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Scatter_init,
+         (const void *in, int in_count, MPI_Datatype in_type, void *out, int out_count, MPI_Datatype out_type,
+          int root, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Scatterv_init, (const void *in, const int in_counts[], const int in_places[],
+                             MPI_Datatype in_type, void *out, int out_count, MPI_Datatype out_type, int root,
+                             MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Allgather_init, (const void *in, int in_count, MPI_Datatype in_type, void *out, int out_count,
+                              MPI_Datatype out_type, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Allgatherv_init,
+         (const void *in, int in_count, MPI_Datatype in_type, void *out, const int out_counts[],
+          const int out_places[], MPI_Datatype out_type, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Alltoall_init, (const void *in, int in_count, MPI_Datatype in_type, void *out, int out_count,
+                             MPI_Datatype out_type, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Alltoallv_init, (const void *in, const int in_counts[], const int in_places[],
+                              MPI_Datatype in_type, void *out, const int out_counts[], const int out_places[],
+                              MPI_Datatype out_type, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Alltoallw_init,
+         (const void *in, const int in_counts[], const int in_places[], const MPI_Datatype in_types[],
+          void *out, const int out_counts[], const int out_places[], const MPI_Datatype out_types[],
+          MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Reduce_init, (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op, int root,
+                           MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Allreduce_init, (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op,
+                              MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Reduce_scatter_block_init, (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op,
+                                         MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Reduce_scatter_init, (const void *in, void *out, const int counts[], MPI_Datatype type,
+                                   MPI_Op op, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Scan_init, (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
+                         MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Exscan_init, (const void *in, void *out, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm,
+                           MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Neighbor_allgather_init,
+         (const void *in, int in_count, MPI_Datatype in_type, void *out, int out_count, MPI_Datatype out_type,
+          MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Neighbor_allgatherv_init,
+         (const void *in, int in_count, MPI_Datatype in_type, void *out, const int out_counts[],
+          const int out_places[], MPI_Datatype out_type, MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Neighbor_alltoall_init,
+         (const void *in, int in_count, MPI_Datatype in_type, void *out, int out_count, MPI_Datatype out_type,
+          MPI_Comm comm, MPI_Info info, MPI_Request *request));
+T3E_CALL(MPI_Neighbor_alltoallv_init,
+         (const void *in, const int in_counts[], const int in_places[], MPI_Datatype in_type, void *out,
+          const int out_counts[], const int out_places[], MPI_Datatype out_type, MPI_Comm comm, MPI_Info info,
+          MPI_Request *request));
+T3E_CALL(MPI_Neighbor_alltoallw_init,
+         (const void *in, const int in_counts[], const MPI_Aint in_places[], const MPI_Datatype in_types[],
+          void *out, const int out_counts[], const MPI_Aint out_places[], const MPI_Datatype out_types[],
+          MPI_Comm comm, MPI_Info info, MPI_Request *request));
+
 /* One-sided communication */
 T3E_CALL(MPI_Win_create, (void *base, MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm comm, MPI_Win *win));
 T3E_CALL(MPI_Win_allocate,
@@ -772,6 +855,93 @@ T3E_CALL(MPI_Win_unlock, (int rank, MPI_Win win));
 T3E_CALL(MPI_Win_flush, (int rank, MPI_Win win));
 T3E_CALL(MPI_Win_flush_local, (int rank, MPI_Win win));
 
+/* Input and output */
+T3E_CALL(MPI_File_open, (MPI_Comm comm, const char *name, int mode, MPI_Info info, MPI_File *file));
+T3E_CALL(MPI_File_close, (MPI_File * file));
+T3E_CALL(MPI_File_delete, (const char *name, MPI_Info info));
+T3E_CALL(MPI_File_set_size, (MPI_File file, MPI_Offset bytes));
+T3E_CALL(MPI_File_preallocate, (MPI_File file, MPI_Offset bytes));
+T3E_CALL(MPI_File_get_size, (MPI_File file, MPI_Offset *bytes));
+T3E_CALL(MPI_File_get_group, (MPI_File file, MPI_Group *group));
+T3E_CALL(MPI_File_get_amode, (MPI_File file, int *mode));
+T3E_CALL(MPI_File_set_info, (MPI_File file, MPI_Info info));
+T3E_CALL(MPI_File_get_info, (MPI_File file, MPI_Info *info));
+T3E_CALL(MPI_File_set_view, (MPI_File file, MPI_Offset place, MPI_Datatype etype, MPI_Datatype filetype,
+                             const char *format, MPI_Info info));
+T3E_CALL(MPI_File_get_view,
+         (MPI_File file, MPI_Offset *place, MPI_Datatype *etype, MPI_Datatype *filetype, char *format));
+T3E_CALL(MPI_File_seek, (MPI_File file, MPI_Offset offset, int whence));
+T3E_CALL(MPI_File_seek_shared, (MPI_File file, MPI_Offset offset, int whence));
+T3E_CALL(MPI_File_get_position, (MPI_File file, MPI_Offset *offset));
+T3E_CALL(MPI_File_get_position_shared, (MPI_File file, MPI_Offset *offset));
+T3E_CALL(MPI_File_get_byte_offset, (MPI_File file, MPI_Offset offset, MPI_Offset *place));
+T3E_CALL(MPI_File_get_type_extent, (MPI_File file, MPI_Datatype type, MPI_Aint *extent));
+T3E_CALL(MPI_File_set_atomicity, (MPI_File file, int flag));
+T3E_CALL(MPI_File_get_atomicity, (MPI_File file, int *flag));
+T3E_CALL(MPI_File_sync, (MPI_File file));
+T3E_CALL(MPI_File_create_errhandler, (MPI_Handler_function * function, MPI_Errhandler *handler));
+T3E_CALL(MPI_File_set_errhandler, (MPI_File file, MPI_Errhandler handler));
+T3E_CALL(MPI_File_get_errhandler, (MPI_File file, MPI_Errhandler *handler));
+T3E_CALL(MPI_File_call_errhandler, (MPI_File file, int code));
+T3E_CALL(MPI_File_read_at,
+         (MPI_File file, MPI_Offset offset, void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iread_at, (MPI_File file, MPI_Offset offset, void *buffer, int count, MPI_Datatype type,
+                             MPI_Request *request));
+T3E_CALL(MPI_File_read_at_all,
+         (MPI_File file, MPI_Offset offset, void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iread_at_all, (MPI_File file, MPI_Offset offset, void *buffer, int count, MPI_Datatype type,
+                                 MPI_Request *request));
+T3E_CALL(MPI_File_read_at_all_begin,
+         (MPI_File file, MPI_Offset offset, void *buffer, int count, MPI_Datatype type));
+T3E_CALL(MPI_File_read_at_all_end, (MPI_File file, void *buffer, MPI_Status *status));
+T3E_CALL(MPI_File_read, (MPI_File file, void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iread, (MPI_File file, void *buffer, int count, MPI_Datatype type, MPI_Request *request));
+T3E_CALL(MPI_File_read_all, (MPI_File file, void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iread_all,
+         (MPI_File file, void *buffer, int count, MPI_Datatype type, MPI_Request *request));
+T3E_CALL(MPI_File_read_all_begin, (MPI_File file, void *buffer, int count, MPI_Datatype type));
+T3E_CALL(MPI_File_read_all_end, (MPI_File file, void *buffer, MPI_Status *status));
+T3E_CALL(MPI_File_read_shared,
+         (MPI_File file, void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iread_shared,
+         (MPI_File file, void *buffer, int count, MPI_Datatype type, MPI_Request *request));
+T3E_CALL(MPI_File_read_ordered,
+         (MPI_File file, void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_read_ordered_begin, (MPI_File file, void *buffer, int count, MPI_Datatype type));
+T3E_CALL(MPI_File_read_ordered_end, (MPI_File file, void *buffer, MPI_Status *status));
+T3E_CALL(MPI_File_write_at, (MPI_File file, MPI_Offset offset, const void *buffer, int count,
+                             MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iwrite_at, (MPI_File file, MPI_Offset offset, const void *buffer, int count,
+                              MPI_Datatype type, MPI_Request *request));
+T3E_CALL(MPI_File_write_at_all, (MPI_File file, MPI_Offset offset, const void *buffer, int count,
+                                 MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iwrite_at_all, (MPI_File file, MPI_Offset offset, const void *buffer, int count,
+                                  MPI_Datatype type, MPI_Request *request));
+T3E_CALL(MPI_File_write_at_all_begin,
+         (MPI_File file, MPI_Offset offset, const void *buffer, int count, MPI_Datatype type));
+T3E_CALL(MPI_File_write_at_all_end, (MPI_File file, const void *buffer, MPI_Status *status));
+T3E_CALL(MPI_File_write,
+         (MPI_File file, const void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iwrite,
+         (MPI_File file, const void *buffer, int count, MPI_Datatype type, MPI_Request *request));
+T3E_CALL(MPI_File_write_all,
+         (MPI_File file, const void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iwrite_all,
+         (MPI_File file, const void *buffer, int count, MPI_Datatype type, MPI_Request *request));
+T3E_CALL(MPI_File_write_all_begin, (MPI_File file, const void *buffer, int count, MPI_Datatype type));
+T3E_CALL(MPI_File_write_all_end, (MPI_File file, const void *buffer, MPI_Status *status));
+T3E_CALL(MPI_File_write_shared,
+         (MPI_File file, const void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_iwrite_shared,
+         (MPI_File file, const void *buffer, int count, MPI_Datatype type, MPI_Request *request));
+T3E_CALL(MPI_File_write_ordered,
+         (MPI_File file, const void *buffer, int count, MPI_Datatype type, MPI_Status *status));
+T3E_CALL(MPI_File_write_ordered_begin, (MPI_File file, const void *buffer, int count, MPI_Datatype type));
+T3E_CALL(MPI_File_write_ordered_end, (MPI_File file, const void *buffer, MPI_Status *status));
+T3E_CALL(MPI_Register_datarep,
+         (const char *format, MPI_Datarep_conversion_function *on_read,
+          MPI_Datarep_conversion_function *on_write, MPI_Datarep_extent_function *on_extent, void *extra));
+
 /* Conversions to and from Fortran's handles */
 T3E_CALL(MPI_Status_c2f, (const MPI_Status *status, MPI_Fint *converted));
 T3E_CALL(MPI_Status_f2c, (const MPI_Fint *status, MPI_Status *converted));
@@ -779,6 +949,8 @@ T3E_CALL(MPI_Comm_c2f, (int handle));
 T3E_CALL(MPI_Comm_f2c, (int handle));
 T3E_CALL(MPI_Errhandler_c2f, (int handle));
 T3E_CALL(MPI_Errhandler_f2c, (int handle));
+T3E_CALL(MPI_File_c2f, (int handle));
+T3E_CALL(MPI_File_f2c, (int handle));
 T3E_CALL(MPI_Group_c2f, (int handle));
 T3E_CALL(MPI_Group_f2c, (int handle));
 T3E_CALL(MPI_Info_c2f, (int handle));
