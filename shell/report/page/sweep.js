@@ -77,6 +77,6 @@ function showSweep(sweep) {
   dataTable(section("summary", "Summary", "summary.csv has every figure, and results.csv every run."), rows, [
     ...sweep.variables.map((name) => ({ title: name, of: (row) => (isNumeric(row[name]) ? Number(row[name]) : row[name]), text: shownValue })),
     ...(sweep.failed ? [{ title: "failed", of: (row) => row.seeds_failed }] : []),
-    ...headgroups.map((key) => ({ title: key, of: (row) => row[`${key}_mean`], text: withInterval(key) })),
+    ...headlines.map((key) => ({ title: key, of: (row) => row[`${key}_mean`], text: withInterval(key) })),
   ]);
 }
