@@ -23,7 +23,7 @@ SOURCE_FLAGS := -std=gnu11 -I. -D_GNU_SOURCE -U_FORTIFY_SOURCE -DT3E_VERSION='"$
 sources = $(sort $(shell find $(1) -name '*.[cS]'))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
-EMULATOR := $(filter-out shell/main.c shell/t3ecc/% shell/programs/% shell/shims/% kernel/crt/% ipc/fortran/%,\
+EMULATOR := $(filter-out shell/main.c shell/t3ecc/% shell/assembler/% shell/programs/% shell/shims/% kernel/crt/% ipc/fortran/%,\
     $(call sources,pe torus ipc kernel shell))
 COMPILER := $(call sources,shell/t3ecc) shell/paths.c
 HEADERS := $(shell find ipc kernel -type f -path '*/include/*')
@@ -31,7 +31,8 @@ PROGRAMS := $(patsubst shell/%.c,$(BUILD)/lib/t3e/%,$(call sources,shell/program
 DATA := $(patsubst kernel/%,$(BUILD)/share/t3e/%,$(wildcard kernel/machines/*)) \
     $(patsubst shell/%,$(BUILD)/share/t3e/%,$(wildcard shell/workloads/*))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*$(ONLY)*.c))
-TOOLCHAIN := $(BUILD)/bin/t3ecc $(BUILD)/lib/t3e/crt.o $(BUILD)/lib/t3e/libt3e.so $(BUILD)/include/t3e/.copied
+TOOLCHAIN := $(BUILD)/bin/t3ecc $(BUILD)/lib/t3e/crt.o $(BUILD)/lib/t3e/libt3e.so $(BUILD)/include/t3e/.copied \
+    $(BUILD)/lib/t3e/counting/as
 
 .PHONY: all run test test-slow docs bench fuzz unit-tests source-flags clean
 .SECONDARY:
@@ -142,5 +143,5 @@ $(BUILD)/share/t3e/machines/%: kernel/machines/%
 $(BUILD)/share/t3e/workloads/%: shell/workloads/%
 	install -D -m 644 $< $@
 
-include .ci/languages.mk .ci/install.mk
+include .ci/counting.mk .ci/languages.mk .ci/install.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

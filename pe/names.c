@@ -15,3 +15,13 @@ int name_compare(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
+
+bool name_is_among(const char *name, const char *names)
+{
+    size_t length = strlen(name);
+    for (const char *at = names; length && (at = strstr(at, name)); at++) {
+        if ((at == names || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+            return true;
+    }
+    return false;
+}

@@ -1,17 +1,19 @@
 #include "pe/task.h"
 
+#include "pe/cost/library.h"
 #include "pe/crash.h"
 #include "pe/loader/symbols.h"
+#include "pe/x86_64/processor.h"
 
 #include <math.h>
 
 PARAM(mhz, "pe.mhz", PARAM_INTEGER, "450", "The CPU's clock, in MHz", .least = 1, .most = 100000);
 PARAM(block_cycles, "pe.cycles_per_block", PARAM_NUMBER, "6",
-      "Cycles charged for each basic block that a program runs; an estimate", .most = 10000);
+      "Cycles charged for each basic block of code from an earlier t3ecc", .most = 10000);
 PARAM(byte_cycles, "pe.cycles_per_byte", PARAM_NUMBER, "1",
-      "Cycles charged for each byte of a large memcpy, memset or memcmp; an estimate", .most = 100);
+      "Cycles charged for each byte of a large memcpy, memset or memcmp in such code", .most = 100);
 PARAM(maths_cycles, "pe.cycles_per_maths_call", PARAM_NUMBER, "80",
-      "Cycles charged for sin, exp, pow and the like; an estimate", .most = 10000);
+      "Cycles charged for sin; the rest of libm is priced in proportion. An estimate", .most = 10000);
 PARAM(slice, "pe.slice", PARAM_DURATION, "1ms", "How far a computing rank may run ahead of the clock",
       .least = 100, .most = SECOND);
 
@@ -27,8 +29,13 @@ static void count_blocks(struct task *task)
         task->has_lost_count = true;
         *task->blocks_left = task->blocks_given = 0;
     }
-    int64_t ps = (task->blocks_given - *task->blocks_left) * task->block_ps + task->carried_ps;
-    task->counted |= task->blocks_given != *task->blocks_left;
+    int64_t ps = (task->blocks_given - *task->blocks_left) * task->block_ps;
+    if (task->meter) {
+        ps += meter_read_ps(task->meter);
+        task->has_lost_count |= task->meter->has_lost_count;
+    }
+    task->counted |= ps != 0;
+    ps += task->carried_ps;
     task->blocks_given = *task->blocks_left;
     task->owed_ns += ps / 1000;
     task->computed_ns += ps / 1000;
@@ -49,6 +56,8 @@ static void run(struct task *task)
     task->state = TASK_RUNNING;
     task->owed_ns = 0;
     *task->blocks_left = task->blocks_given = task->slice_blocks;
+    if (task->meter)
+        meter_set_slice(task->meter, task->slice_ns * 1000);
     current_task = task;
     fiber_enter(&task->fiber);
     current_task = NULL;
@@ -73,6 +82,7 @@ static void resume(struct burst *burst)
         }
     }
     task->state = TASK_ENDED;
+    g_clear_pointer(&task->meter, g_free);
     task->ended(task);
 }
 
@@ -90,14 +100,27 @@ void task_set_slice(struct task *task, time_ns slice_ns)
     if (task->state == TASK_RUNNING) {
         count_blocks(task);
         *task->blocks_left = task->blocks_given = MIN(task->blocks_given, task->slice_blocks);
+        if (task->meter)
+            meter_shorten_slice(task->meter, slice_ns * 1000);
     }
+}
+
+static void open_meter(struct task *task, const struct params *params)
+{
+    if (!slice_end_stub) {
+        slice_end_stub = (void (*)(void))symbol_function("t3e_slice_end")->stub;
+        hooks_open(symbol_function("t3e_slice_end_at")->stub);
+    }
+    struct program_costs *costs = task->image->program->costs;
+    costs->model = costs->model ? costs->model : cost_model_new(params);
+    task->meter = meter_new(costs->model, task->image->base, costs->ranks);
 }
 
 void task_start(struct task *task, struct pe *pe, const struct params *params, int nice)
 {
     crash_handlers_install();
-    if (task->image && !slice_end_stub)
-        slice_end_stub = (void (*)(void))symbol_function("t3e_slice_end")->stub;
+    if (task->image)
+        open_meter(task, params);
     double cycle_ps = 1e6 / (double)params_integer(params, "pe.mhz");
     task->byte_ps = llround(params_number(params, "pe.cycles_per_byte") * cycle_ps);
     task->maths_ps = llround(params_number(params, "pe.cycles_per_maths_call") * cycle_ps);
@@ -116,6 +139,7 @@ void task_destroy(struct task *task)
     burst_stop(&task->burst);
     fiber_abandon(&task->fiber);
     g_clear_pointer(&task->crash, g_free);
+    g_clear_pointer(&task->meter, g_free);
     task->state = TASK_ENDED;
 }
 
@@ -183,7 +207,8 @@ void task_compute(struct task *task, time_ns cost_ns)
 
 void task_compute_ps(struct task *task, int64_t cost_ps)
 {
-    if (!task->counted && task->blocks_given == *task->blocks_left)
+    count_blocks(task);
+    if (!task->counted)
         return;
     task->carried_ps += cost_ps;
     task_compute(task, 0);
@@ -221,7 +246,18 @@ void t3e_slice_end(void)
     overrun(current_task);
 }
 
-/* The hook in a shared library that t3ecc linked; a program has its own. It runs on the program's stack. */
+/* From x86_64/hooks.S. While the task is away, its call shows the block that it was in and not the hook. */
+EXPORT void t3e_slice_end_at(void *block);
+void t3e_slice_end_at(void *block)
+{
+    void **site = &current_task->gate.call->program_frame[1], *hook = *site;
+    *site = block;
+    overrun(current_task);
+    *site = hook;
+}
+
+/* The hook in a shared library that t3ecc 1.0 linked; a program has its own. It runs on the program's stack.
+ */
 EXPORT void count_shared_block(void) __asm__("__wrap___sanitizer_cov_trace_pc");
 __attribute__((no_sanitize_address)) void count_shared_block(void)
 {

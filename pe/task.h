@@ -29,9 +29,11 @@ struct task {
     time_ns paid_ns;     /* all that it owed before that */
     time_ns computed_ns; /* the part of all that it has owed which was the program's own */
 
-    int64_t *blocks_left; /* the program counts this down, and calls t3e_slice_end below zero */
+    struct meter *meter; /* prices its program's code; NULL if it has no image, and once it has ended */
+    /* Code from t3ecc 1.0 counts this down by one for each block, and calls t3e_slice_end below zero. */
+    int64_t *blocks_left;
     int64_t blocks_given, block_ps, carried_ps, slice_blocks;
-    int64_t byte_ps, maths_ps; /* what library functions cost */
+    int64_t byte_ps, maths_ps; /* what library functions cost such code */
     time_ns slice_ns;
     time_ns slice_most_ns; /* a slice shorter than this grows by 1/32 each time that it is used up */
 

@@ -1,6 +1,7 @@
-/* Library functions that do enough work to be charged for. They are the host's, and hold no counting hooks.
- */
+/* What the host's library functions cost a program from t3ecc 1.0, which counts only blocks. Later programs
+ * pay the prices in pe/cost/hooks/libc.c instead. */
 #include "kernel/libc/variables.h"
+#include "pe/cost/meter.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,13 +11,14 @@ enum { LEAST_CHARGED_BYTES = 64 };
 
 static void charge_bytes(size_t bytes)
 {
-    if (bytes >= LEAST_CHARGED_BYTES)
+    if (bytes >= LEAST_CHARGED_BYTES && !current_task->meter->counter)
         task_compute_ps(current_task, (int64_t)MIN(bytes, (size_t)1 << 36) * current_task->byte_ps);
 }
 
 static void charge_maths(void)
 {
-    task_compute_ps(current_task, current_task->maths_ps);
+    if (!current_task->meter->counter)
+        task_compute_ps(current_task, current_task->maths_ps);
 }
 
 #define CHARGED(charge, type, name, parameters, arguments)                                                   \

@@ -1,5 +1,6 @@
 #include "pe/loader/image.h"
 
+#include "pe/cost/library.h"
 #include "pe/loader/link.h"
 #include "pe/loader/symbols.h"
 #include "pe/pages.h"
@@ -118,6 +119,7 @@ bool image_load(struct image *image, struct program *program, struct image_sizes
                             .stack_bytes = round_up(sizes.stack_bytes, PAGE_BYTES),
                             .variable_bytes = round_up(sizes.variable_bytes, PAGE_BYTES),
                             .heap_bytes = round_up(sizes.heap_bytes, PAGE_BYTES)};
+    program->costs->ranks++;
     if (map_image(image))
         return true;
     int cause = errno;

@@ -1,5 +1,6 @@
 #include "pe/loader/link.h"
 
+#include "pe/cost/library.h"
 #include "pe/loader/symbols.h"
 #include "pe/x86_64/processor.h"
 
@@ -7,7 +8,7 @@
 
 /* Where a module defines a symbol. Both are NULL if none does. */
 struct definition {
-    const struct module *module;
+    struct module *module;
     const ElfW(Sym) * symbol;
 };
 
@@ -141,6 +142,14 @@ static bool bind_symbol(const struct linker *linker, enum relocation kind, size_
     }
     if (kind != RELOCATION_SYMBOL && found.symbol) {
         bind_thread_local(module, kind, found, fixup);
+        return true;
+    }
+    bool is_function = found.symbol && ELF64_ST_TYPE(found.symbol->st_info) == STT_FUNC && !fixup->value;
+    void *stub = is_function
+                     ? library_stub(linker->program, module, found.module, name, found.symbol->st_value)
+                     : NULL;
+    if (stub) {
+        fixup->value = (uintptr_t)stub;
         return true;
     }
     return (kind == RELOCATION_SYMBOL && bind_address(found, name, fixup)) ||

@@ -1,6 +1,7 @@
 /* Gathers a program's modules, and gives each its place. */
 #include "pe/loader/program.h"
 
+#include "pe/cost/library.h"
 #include "pe/loader/abi.h"
 #include "pe/loader/link.h"
 #include "pe/loader/search.h"
@@ -116,6 +117,7 @@ struct program *program_open(const char *path, GError **error)
     struct program *program = g_new(struct program, 1);
     *program = (struct program){.path = executable->path,
                                 .modules = g_ptr_array_new_with_free_func((GDestroyNotify)module_close),
+                                .costs = g_new0(struct program_costs, 1),
                                 .static_bytes = executable->bytes};
     place(program, executable);
     if (!check_abi(program, executable, error) || !complete(program, 0, true, error)) {
@@ -133,6 +135,8 @@ struct program *program_open(const char *path, GError **error)
 void program_close(struct program *program)
 {
     g_ptr_array_unref(program->modules);
+    g_free(program->costs->model);
+    g_free(program->costs);
     g_free(program);
 }
 

@@ -13,6 +13,7 @@ struct program {
     size_t thread_bytes, thread_room; /* the same for thread-local data */
     size_t static_bytes;              /* what its initial modules take of a PE's memory */
     bool uses_dlopen;
+    struct program_costs *costs;
 };
 
 /* Fails, naming the file and the cause, unless it is a program built by t3ecc whose every symbol can be

@@ -1,5 +1,6 @@
 #include "pe/loader/symbols.h"
 
+#include "pe/cost/library.h"
 #include "pe/names.h"
 #include "pe/x86_64/processor.h"
 
@@ -16,26 +17,16 @@ extern const ElfW(Ehdr) own_header __asm__("__ehdr_start");
 /* C promises a call 127 arguments, and a long double takes 16 bytes. No other call has more than 16. */
 enum { ARGUMENT_BYTES = 80, VARIADIC_BYTES = 2048 };
 
-static bool is_among(const char *name, const char *names)
-{
-    size_t length = strlen(name);
-    for (const char *at = names; length && (at = strstr(at, name)); at++) {
-        if ((at == names || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-            return true;
-    }
-    return false;
-}
-
 bool symbols_cover_library(const char *file_name)
 {
     g_autofree char *stem = g_strndup(file_name, strcspn(file_name, ".-"));
-    return is_among(stem, "libt3e libc libm libmvec libdl librt libpthread libutil libanl ld libubsan");
+    return name_is_among(stem, "libt3e libc libm libmvec libdl librt libpthread libutil libanl ld libubsan");
 }
 
 const struct symbol_variable *symbol_variable(const char *name)
 {
     TABLE_EACH (symbol_variables, struct symbol_variable, row) {
-        if (is_among(name, (*row)->names))
+        if (name_is_among(name, (*row)->names))
             return *row;
     }
     return NULL;
@@ -45,7 +36,7 @@ const struct symbol_variable *symbol_variable(const char *name)
 static const struct symbol_list *list_of(const char *name)
 {
     TABLE_EACH (symbol_lists, struct symbol_list, row) {
-        if (name ? (*row)->names && is_among(name, (*row)->names) : !(*row)->names)
+        if (name ? (*row)->names && name_is_among(name, (*row)->names) : !(*row)->names)
             return *row;
     }
     return NULL;
@@ -123,6 +114,8 @@ static struct gate_entry bind(const char *name)
 {
     if (g_str_equal(name, "__tls_get_addr"))
         return (struct gate_entry){.function = (void *)thread_data_address, .kind = GATE_DIRECT};
+    if (g_str_equal(name, BLOCK_HOOK))
+        return (struct gate_entry){.function = (void *)t3e_price_block, .kind = GATE_DIRECT};
     void *function = in_emulator("t3e_libc_", name);
     if (function)
         return (struct gate_entry){.function = function, .kind = GATE_OURS};
@@ -142,8 +135,8 @@ static struct gate_entry bind(const char *name)
 static bool is_variadic(const char *name)
 {
     return strstr(name, "printf") || strstr(name, "scanf") ||
-           is_among(name,
-                    "err errx warn warnx error error_at_line argp_error argp_failure strfmon strfmon_l");
+           name_is_among(name,
+                         "err errx warn warnx error error_at_line argp_error argp_failure strfmon strfmon_l");
 }
 
 const struct gate_entry *symbol_function(const char *name)
@@ -155,7 +148,7 @@ const struct gate_entry *symbol_function(const char *name)
         struct gate_entry bound = bind(name);
         bound.name = name_intern(name);
         bound.argument_bytes = is_variadic(name) ? VARIADIC_BYTES : ARGUMENT_BYTES;
-        entry = g_memdup2(&bound, sizeof bound);
+        entry = library_price_entry(&bound);
         if (entry->function)
             gate_open(entry);
         g_hash_table_insert(entries, (void *)entry->name, entry);

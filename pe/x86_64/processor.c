@@ -17,6 +17,10 @@ void *gate_upcall_stub, *gate_host_thread_pointer;
 int *gate_host_errno;
 bool gate_can_write_fs; /* without a system call */
 
+/* Read by hooks.S. */
+void *hooks_slice_end_stub;
+bool hooks_have_avx;
+
 enum { STUB_BYTES = 16, MOST_STUBS = 1 << 16, PAGE_BYTES = 4096, HAS_FSGSBASE = 2 };
 static const uintptr_t STUBS_ADDRESS = (uintptr_t)0x1f << 40;
 
@@ -49,6 +53,12 @@ void gate_open(struct gate_entry *entry)
     entry->enter = entry->kind == GATE_DIRECT ? entry->function : (void *)gate_enter;
     /* movabs $entry, %r11; jmp *(%r11) */
     entry->stub = add_stub("\x49\xbb", entry, "\x41\xff\x23");
+}
+
+void hooks_open(void *slice_end_stub)
+{
+    hooks_slice_end_stub = slice_end_stub;
+    hooks_have_avx = __builtin_cpu_supports("avx");
 }
 
 /* The words that compiled code and setjmp read: the block's own address, twice, and two guards. */

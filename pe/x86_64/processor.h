@@ -14,6 +14,10 @@ void gate_enter(void), gate_upcall_returned(void);
 void thread_data_address(void); /* __tls_get_addr, where a module's number is the offset of its data */
 void thread_data_offset(void);  /* the function of a TLS descriptor */
 
+/* In hooks.S. The first works once hooks_open has been given the stub of the function that ends a slice. */
+void t3e_price_block(void), hook_library_call(void), hook_gate_call(void);
+void hooks_open(void *slice_end_stub);
+
 /* Called by gate.S, when a function of the program's returns to an upcall that is not the innermost. */
 G_NORETURN void gate_report_lost_upcall(void);
 
