@@ -4,6 +4,7 @@
 #include "kernel/sched/placement.h"
 #include "kernel/servers/statistics.h"
 #include "pe/units.h"
+#include "shell/report/history.h"
 
 /* Its limit allows for its checkpoints, and shrinks by the work that they have saved. */
 static void set_limit(struct timed_app *timed)
@@ -25,6 +26,7 @@ static void submit(struct replay *replay, struct job *job)
     timed->app.unlogged = timed->app.ends_in_time = timed->app.restart = true;
     timed->app.owner = replay;
     grm_submit(replay->machine->grm, &timed->app);
+    history_name_job(replay->session->history, &timed->app, job->id, job->number);
 }
 
 static void submit_due(struct event *event)
@@ -193,6 +195,8 @@ bool replay_start(struct replay *replay, GError **error)
         return fail(error, "no job that was submitted in that window fits on %s", machine->name);
     replay->batch = timed_batch_new(replay->order->len);
     replay->offset_ns = clock->now - ((struct job *)replay->order->pdata[0])->submit_ns;
+    double zero_s = (double)replay->log.origin_s - ns_to_seconds(replay->offset_ns);
+    history_offer_calendar(replay->session->history, replay->log.dated ? zero_s : 0, true);
     align_faults(replay, clock->now - replay->offset_ns);
     const struct job *last = replay->order->pdata[replay->order->len - 1];
     if (replay->settings.ideal) /* its jobs use no CPU, so fine samples would cost time and show nothing */

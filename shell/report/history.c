@@ -1,6 +1,7 @@
 #include "shell/report/history.h"
 
 #include "kernel/sched/grm.h"
+#include "pe/names.h"
 #include "shell/output.h"
 
 static time_ns arrival(const struct history *history, const struct app *app)
@@ -119,6 +120,14 @@ void history_offer_calendar(struct history *history, double zero_s, bool dated)
         history->calendar = json_pack("{s:f, s:b}", "zero", zero_s, "dated", dated);
 }
 
+void history_name_job(struct history *history, const struct app *app, const char *text, int64_t number)
+{
+    if (history->job_ids->len <= (unsigned)app->apid)
+        g_array_set_size(history->job_ids, 2 * (unsigned)app->apid + 1);
+    g_array_index(history->job_ids, struct job_id, app->apid) =
+        (struct job_id){name_intern(text), number, true};
+}
+
 static void clear_stay(void *stay)
 {
     ranges_clear(&((struct stay *)stay)->place);
@@ -131,6 +140,7 @@ struct history *history_new(void)
     history->stays = g_array_new(false, false, sizeof(struct stay));
     g_array_set_clear_func(history->stays, clear_stay);
     history->latest = g_hash_table_new(NULL, NULL);
+    history->job_ids = g_array_new(false, true, sizeof(struct job_id));
     history->curves = json_array();
     history->replays = json_array();
     history->deaths = json_object();
@@ -149,6 +159,7 @@ void history_free(struct history *history)
 {
     g_array_unref(history->stays);
     g_hash_table_unref(history->latest);
+    g_array_unref(history->job_ids);
     json_decref(history->curves);
     json_decref(history->replays);
     json_decref(history->deaths);

@@ -21,6 +21,13 @@ struct meter_reading {
     double busy_pe_s, queued_s;
 };
 
+/* What a log calls a job: its text, which is interned, or else its number. */
+struct job_id {
+    const char *text;
+    int64_t number;
+    bool known;
+};
+
 enum { MOST_READINGS = 8192 };
 
 struct call;
@@ -30,6 +37,7 @@ struct history {
     struct machine *machine;
     GArray *stays;      /* all but each application's last */
     GHashTable *latest; /* application -> 1 + the index of its latest in `stays` */
+    GArray *job_ids;    /* by apid */
     json_t *curves, *replays;
     json_t *deaths;    /* by physical PE: when it last died, and its number and role then */
     time_ns mapped_ns; /* since when PEs have had their present numbers */
@@ -50,6 +58,8 @@ void history_keep(struct history *history, const struct call *call);
 /* A replay begins, by whose clock the first boot was at `zero_s`: since 1970 if it is `dated`, and otherwise
  * since a midnight. No one clock fits two replays, so with a second the report goes back to the machine's. */
 void history_offer_calendar(struct history *history, double zero_s, bool dated);
+
+void history_name_job(struct history *history, const struct app *app, const char *text, int64_t number);
 
 struct meter_reading history_read_meter(const struct history *history);
 

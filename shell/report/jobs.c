@@ -10,6 +10,7 @@ struct chart {
     time_ns span_ns;
     int32_t height, least_class;
     int64_t boxes_of_class[AREA_CLASSES], shaded;
+    const GArray *job_ids;
     float *cover;
     json_t *boxes, *jobs, *texts;
     GHashTable *job_index, *text_index;
@@ -41,13 +42,20 @@ static json_int_t text_index(struct chart *chart, const char *text)
     return (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(chart->text_index, text));
 }
 
-/* As replay counts it: until the last start. */
+/* In the queue, before all of its runs. */
 static time_ns wait_of(const struct app *app)
 {
-    time_ns until = app->state == APP_QUEUED ? app->machine->clock->now
-                    : app->runs              ? app->start_ns
-                                             : app->end_ns;
-    return until - app->submit_ns;
+    time_ns since = app->runs ? app->end_ns : app->submit_ns;
+    return app->queued_ns + (app->state == APP_QUEUED ? app->machine->clock->now - since : 0);
+}
+
+static json_t *id_in_log(const GArray *ids, const struct app *app)
+{
+    const struct job_id *id =
+        (unsigned)app->apid < ids->len ? &g_array_index(ids, struct job_id, app->apid) : NULL;
+    if (!id || !id->known)
+        return json_null();
+    return id->text ? json_text(id->text) : json_integer(id->number);
 }
 
 static json_int_t job_index(struct chart *chart, const struct app *app)
@@ -57,9 +65,11 @@ static json_int_t job_index(struct chart *chart, const struct app *app)
         json_int_t name = text_index(chart, app->name), user = text_index(chart, app->user);
         json_int_t state = text_index(chart, app_state_names[app->state]), why = text_index(chart, app->why);
         json_array_append_new(chart->jobs,
-                              json_pack("[i, i, I, I, I, I, i, f, f, f]", app->apid, app->size, name, user,
-                                        state, why, app->runs, in_seconds(app->submit_ns),
-                                        in_seconds(wait_of(app)), in_seconds(app_elapsed(app))));
+                              json_pack("[i, i, I, I, I, I, i, f, f, f, f, o]", app->apid, app->size, name,
+                                        user, state, why, app->runs, in_seconds(app->submit_ns),
+                                        in_seconds(wait_of(app)), in_seconds(app_elapsed(app)),
+                                        in_seconds(app->runs > 1 ? app->start_ns - app->submit_ns : 0),
+                                        id_in_log(chart->job_ids, app)));
     }
     return (json_int_t)GPOINTER_TO_SIZE(g_hash_table_lookup(chart->job_index, app));
 }
@@ -132,7 +142,8 @@ static json_t *shading(const struct chart *chart)
 json_t *report_jobs(const struct history *history)
 {
     const struct machine *machine = history->machine;
-    struct chart chart = {.span_ns = machine->clock->now, .least_class = AREA_CLASSES};
+    struct chart chart = {
+        .span_ns = machine->clock->now, .least_class = AREA_CLASSES, .job_ids = history->job_ids};
     history_each(history, measure, &chart);
     if (!machine->grm->apps->len || !chart.span_ns)
         return NULL;

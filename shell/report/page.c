@@ -1,3 +1,4 @@
+/* ccache:disable, since a compiler cache cannot see the files that the assembler takes in. */
 #include "shell/report/page.h"
 
 #include "shell/outfile.h"

@@ -32,6 +32,15 @@ test_shared_pes_count_once() {
         (([.jobs.jobs[][8]] | max) - \$console.max_wait_s | fabs) < 1e-6"
 }
 
+test_a_log_lends_its_dates_and_ids() {
+    printf '%s\n' 'JobID|Submit|Start|End|NCPUS' '71_3|2024-03-01T12:00:00|2024-03-01T12:00:00|2024-03-01T13:00:00|4' >jobs.txt
+    t3e -q -m t3e:8 -c 'run 1h; replay jobs.txt; report one.html; replay jobs.txt; report two.html' 2>err
+    read_page one.html
+    holds '.[0] | .calendar == {zero: ("2024-03-01T11:00:00Z" | fromdate), dated: true} and .jobs.jobs[0][-1] == "71_3"'
+    read_page two.html
+    holds '.[0].calendar == null'
+}
+
 # Each of the 4 leaves has a cable to each of its 4 top switches.
 test_the_graph_has_every_switch_and_cable() {
     t3e -m t3e:16 --set 'network.topology=fattree:16,edge=8,core=4' -c 'mpprun -n 16 alltoall; report r.html' >/dev/null
@@ -81,7 +90,7 @@ use_the_mouse() {
     says text 'PE 879' 'at 5,6,1' 'when it was application PE 309'
     point mouse '#jobs canvas' -200,0
     text_of '#tip'
-    says text "$name of </script><b>" waited
+    says text "$name, user </script><b>" waited
     page_holds '!document.querySelector("img, b")'
 
     before=$(picture_of '#usage canvas')

@@ -119,7 +119,7 @@ function labelAcross(pen, box, across, width) {
 
 // Draws the grid and clips to it. Returns the plot's box and the maps between values and pixels.
 function axes(pen, width, height, across, up, top = 10) {
-  const marks = ticks(up, (height - top) / 42).values;
+  const marks = up.marks ?? ticks(up, (height - top) / 42).values;
   const left = Math.max(58, 10 + largest(marks.map((value) => pen.measureText(up.text(value)).width)));
   const box = { left, right: width - 12, top, bottom: height - 38 };
   box.x = (value) => left + ((value - across.from) / (across.to - across.from)) * (box.right - left);

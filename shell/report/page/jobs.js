@@ -14,8 +14,8 @@ function shadingImage({ rows, columns, digits }) {
 
 // Gives the packed lists their names.
 function readJobs({ boxes, jobs, texts, ...rest }) {
-  const list = jobs.map(([apid, size, name, user, state, why, runs, submitted, wait, ran]) =>
-    ({ apid, size, name: texts[name], user: texts[user], state: texts[state], why: texts[why], runs, submitted, wait, ran }));
+  const list = jobs.map(([apid, size, name, user, state, why, runs, submitted, wait, ran, restarted, id]) =>
+    ({ apid, size, name: texts[name], user: texts[user], state: texts[state], why: texts[why], runs, submitted, wait, ran, restarted: restarted || null, id }));
   const stays = boxes.map(([index, first, pes, start, length, ending, cause]) => {
     const job = list[index];
     const fate = [job.state, "moved", "lost and queued again"][ending];
@@ -24,8 +24,10 @@ function readJobs({ boxes, jobs, texts, ...rest }) {
   return { ...rest, list, stays };
 }
 
-const jobTitle = (job) => `apid ${job.apid}${job.name && `: ${job.name}`}${job.user && ` of ${job.user}`}, ${counted(job.size, "PE")}`;
-const jobWait = (job, time) => `submitted ${time.text(job.submitted)}, waited ${duration(job.wait)}${job.runs > 1 ? ` until the last of ${job.runs} starts` : ""}`;
+const jobTitle = (job) =>
+  [`apid ${job.apid}: ${job.name}${job.id === null ? "" : ` ${job.id}`}`, job.user && `user ${job.user}`, counted(job.size, "PE")].filter(Boolean).join(", ");
+const jobWait = (job, time) =>
+  `submitted ${time.text(job.submitted)}, waited ${duration(job.wait)}${job.restarted ? `; the last of ${job.runs} starts came after ${duration(job.restarted)}` : ""}`;
 const fateText = (fate, why) => (why ? `${fate}: ${why}` : fate);
 
 function drawStays(pen, box, stays, thinnest) {
@@ -107,14 +109,15 @@ function showWaits(parent, jobs, time) {
 
 function showJobTable(parent, jobs, time, names) {
   const choose = (job) => {
-    const length = Math.max(job.wait + job.ran, 1e-6);
+    const length = Math.max((job.restarted ?? job.wait) + job.ran, 1e-6);
     time.show(job.submitted - 0.1 * length, job.submitted + 1.1 * length);
     document.querySelector("#jobs canvas")?.focus();
   };
   const column = (title, key, text) => ({ title, of: (job) => job[key], text });
-  dataTable(parent, jobs.list, [
-    column("apid", "apid"), column("name", "name"), column("user", "user"), column("PEs", "size"),
+  const columns = [
+    column("apid", "apid"), column("id in the log", "id"), column("name", "name"), column("user", "user"), column("PEs", "size"),
     column("submitted", "submitted", (when) => names.text(when)), column("wait", "wait", duration), column("ran", "ran", duration),
-    column("starts", "runs"), column("state", "state"), column("cause", "why"),
-  ], { sorted: 5, choose });
+    column("restarted after", "restarted", duration), column("state", "state"), column("cause", "why"),
+  ].filter(({ of }) => jobs.list.some((job) => of(job) !== null && of(job) !== ""));
+  dataTable(parent, jobs.list, columns, { sorted: columns.findIndex(({ title }) => title === "wait"), choose });
 }

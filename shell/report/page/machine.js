@@ -80,7 +80,10 @@ function drawMachine(pen, pes, network, scene, way) {
   }
   Object.assign(pen, { globalAlpha: 1, fillStyle: "#c5d0de" });
   for (const { x, y, radius } of network.level ? scene.routers : []) pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
-  for (const cable of network.cables.filter(({ down }) => down)) drawCable(cable, ALARM, 3);
+  for (const cable of network.cables.filter(({ down }) => down)) {
+    drawCable(cable, "#fff", 5.5);
+    drawCable(cable, ALARM, 3.5);
+  }
   for (const router of network.dead_routers) drawCross(pen, scene.routers[router]);
   for (const [i, place] of scene.pes.entries()) if (pes.state[i] === "down") drawCross(pen, place);
 }
@@ -121,8 +124,8 @@ function machineView(parent, machine, network, names) {
   };
   const move = (right, down) => change(isGrid ? { yaw: view.yaw + right / 150, pitch: clamp(view.pitch + down / 150, -1.57, 1.57) } : { x: view.x + right, y: view.y + down });
   const zoom = (factor) => view.zoom * factor >= 1 && change({ zoom: view.zoom * factor, x: view.x * factor, y: view.y * factor });
-  const actions = { "+": ["Zoom in", () => zoom(2)], "-": ["Zoom out", () => zoom(0.5)], 0: ["Reset", () => change(home)] };
-  for (const [textContent, onclick] of Object.values(actions)) add(controls, "button", { textContent, onclick });
+  const actions = new Map([["+", ["Zoom in", () => zoom(2)]], ["-", ["Zoom out", () => zoom(0.5)]], ["0", ["Reset", () => change(home)]]]);
+  for (const [textContent, onclick] of actions.values()) add(controls, "button", { textContent, onclick });
   const finder = add(add(controls, "label", { textContent: "Find PE " }), "input", { type: "number", min: 0, max: pes.x.length - 1 });
   const found = add(parent, "p", { className: "found", role: "status" });
   finder.oninput = () => {
@@ -132,10 +135,10 @@ function machineView(parent, machine, network, names) {
   onDrag(canvas, (_, now, last) => move(now.x - last.x, now.y - last.y));
   canvas.addEventListener("keydown", (event) => {
     const step = { ArrowLeft: [-15, 0], ArrowRight: [15, 0], ArrowUp: [0, -15], ArrowDown: [0, 15] }[event.key];
-    if (event.ctrlKey || event.metaKey || event.altKey || !(step || actions[event.key])) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || !(step || actions.has(event.key))) return;
     event.preventDefault();
     if (step) move(...step);
-    else actions[event.key][1]();
+    else actions.get(event.key)[1]();
   });
   return (chosen) => {
     way = chosen;

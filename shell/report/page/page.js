@@ -38,6 +38,7 @@ function showReplay(parent, result) {
   add(parent, "h3", { textContent: title.filter(Boolean).join(" ") || result.description });
   showFigures(parent, {
     "jobs completed": `${count(result.completed)} of ${count(result.jobs)}`,
+    skipped: result.skipped && count(result.skipped),
     utilization: figure("utilization", share),
     fragmentation: figure("fragmentation", share),
     "mean wait": figure("mean_wait_s", duration),

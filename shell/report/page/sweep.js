@@ -1,5 +1,10 @@
 // A sweep's page: each figure against a variable, with a line for each combination of the others.
-const HEADLINES = ["speedup", "efficiency", "elapsed_ns", "profile_compute_ns", "profile_communication_ns", "mean_wait_s", "p95_wait_s", "mean_bounded_slowdown", "utilization", "latency_cycles", "accepted"];
+const HEADLINES = {
+  speedup: "Speedup", efficiency: "Efficiency", elapsed_ns: "Run time",
+  profile_compute_ns: "Computing, over all ranks", profile_communication_ns: "Communication, over all ranks",
+  mean_wait_s: "Mean wait", p95_wait_s: "95th percentile of waits", mean_bounded_slowdown: "Mean bounded slowdown", utilization: "Utilization",
+  latency_cycles: "Latency in cycles", accepted: "Accepted load",
+};
 const isNumeric = (value) => value !== "" && Number.isFinite(Number(value));
 const shownValue = (value) => (value === "" || value === undefined ? "(none)" : String(value));
 
@@ -35,7 +40,7 @@ function sweepChart(parent, { rows, variables, sized_by }, variable, key) {
   const series = [...groups].slice(0, 2 * PALETTE.length).map(([name, line]) => ({ name, points: pointsOf(line, (row) => [scale * row[`${key}_mean`], scale * row[`${key}_ci95`]]) }));
   if (key === "speedup" && variable === sized_by)
     series.push({ name: "ideal", colour: "#9aa6b4", points: pointsOf([...groups.values()][0], (row) => [row.speedup_mean / row.efficiency_mean]) });
-  const title = groups.size > 2 * PALETTE.length ? `${key} (the first ${2 * PALETTE.length} of ${groups.size} lines)` : key;
+  const title = (HEADLINES[key] ?? key) + (groups.size > 2 * PALETTE.length ? ` (the first ${2 * PALETTE.length} of ${groups.size} lines)` : "");
   lineChart(parent, { title, across, series, ...unit, dotted: true, apart: !across.numeric, keyed: series.length > 1, height: 260 });
 }
 
@@ -47,7 +52,7 @@ function showSweep(sweep) {
   if (rows.some((row) => "offered" in row) && !sweep.variables.includes("offered")) sweep.variables.push("offered");
   const keys = [...new Set(rows.flatMap(Object.keys))].filter((key) => key.endsWith("_mean") && !sweep.variables.includes(key)).map((key) => key.slice(0, -5));
   const changing = keys.filter((key) => rows.some((row) => row[`${key}_ci95`] || row[`${key}_mean`] !== rows[0][`${key}_mean`]));
-  const known = HEADLINES.filter((key) => keys.includes(key));
+  const known = Object.keys(HEADLINES).filter((key) => keys.includes(key));
   const headlines = known.length ? known : (changing.length ? changing : keys).slice(0, 4);
   if (!sweep.variables.length) {
     sweep.variables.push("seed");
@@ -77,6 +82,6 @@ function showSweep(sweep) {
   dataTable(section("summary", "Summary", "summary.csv has every figure, and results.csv every run."), rows, [
     ...sweep.variables.map((name) => ({ title: name, of: (row) => (isNumeric(row[name]) ? Number(row[name]) : row[name]), text: shownValue })),
     ...(sweep.failed ? [{ title: "failed", of: (row) => row.seeds_failed }] : []),
-    ...headlines.map((key) => ({ title: key, of: (row) => row[`${key}_mean`], text: withInterval(key) })),
+    ...headlines.map((key) => ({ title: HEADLINES[key] ?? key, of: (row) => row[`${key}_mean`], text: withInterval(key) })),
   ]);
 }

@@ -39,7 +39,9 @@ function showActivity(parent, { times, views }, { pes }, across) {
   const hex = (pe) => `0x${pe.toString(16)}`;
   const draw = () => {
     const { first, each, cpu, messages } = views[views.length > 1 ? choice.selectedIndex : 0];
-    const up = { from: first, to: pes.x.length, each, whole: true, zero: 0, text: hex };
+    const step = 2 ** Math.ceil(Math.log2(Math.max(1, (pes.x.length - first) / 8)));
+    const marks = Array.from({ length: Math.ceil(pes.x.length / step) }, (_, i) => i * step).filter((pe) => pe >= first);
+    const up = { from: first, to: pes.x.length, each, marks, text: hex };
     const rowName = (pe) => (each > 1 ? `The mean of PE ${pe}-${Math.min(pe + each, pes.x.length) - 1}` : `PE ${pe} (${hex(pe)}), ${ROLES[pes.role[pe]][1]}`);
     const describe = (text) => (row, column, value) => lines(rowName(first + row * each), `${across.text(times[column])} to ${across.text(times[column + 1])}`, text(value));
     const rate = (value) => `${compact(Number(value.toPrecision(3)))} a second`;
