@@ -139,6 +139,7 @@ static void send_request(struct port *from, struct port *to, struct rpc *rpc, bo
     rpc->one_way = one_way;
     rpc->has_thread = rpc->answered = rpc->deadlocked = false;
     rpc->caller = from->endpoint.address;
+    rpc->sender = from->endpoint.pe->number;
     rpc->callee = to->endpoint.address;
     rpc->since_ns = clock_of(to)->now;
     if (!port_is_open(to)) {
@@ -165,6 +166,8 @@ void rpc_post(struct port *from, struct port *to, struct rpc *rpc)
 void rpc_reply(struct rpc *rpc)
 {
     g_assert(!rpc->answered && !rpc->one_way);
+    if (G_UNLIKELY(rpc->port->watcher))
+        rpc->port->watcher->answered(rpc->port->watcher, rpc);
     rpc->answered = true;
     release_thread(rpc);
     if (find_port(rpc, rpc->callee))
@@ -199,6 +202,8 @@ static struct rpc *accept_from(struct port *port, enum queue_kind kind)
     spend_credits(queue);
     if (G_UNLIKELY(rpc->trail))
         note_waypoint(port, rpc, queue_names[kind], rpc->operation->name);
+    if (G_UNLIKELY(port->watcher))
+        port->watcher->taken(port->watcher, port, rpc, queue_names[kind]);
     return rpc;
 }
 
@@ -208,6 +213,8 @@ static struct rpc *accept_reply(struct port *port)
     rpc->waited_ns = clock_of(port)->now - rpc->since_ns;
     if (G_UNLIKELY(rpc->trail))
         note_waypoint(port, rpc, "reply", "return");
+    if (G_UNLIKELY(port->watcher))
+        port->watcher->taken(port->watcher, port, rpc, "reply");
     return rpc;
 }
 
@@ -240,12 +247,34 @@ static void dispatch(struct port *port, struct rpc *rpc)
     rpc->operation->serve(rpc->server, rpc);
 }
 
+static void send_again(struct event *event)
+{
+    struct rpc *rpc = OWNER(event, struct rpc, message.parcel.event);
+    struct port *from = find_port(rpc, rpc->caller);
+    if (from && find_port(rpc, rpc->callee))
+        send_request(from, rpc->port, rpc, rpc->one_way);
+    else
+        report_failure(&rpc->message);
+}
+
+static void await_restart(struct port *port, struct rpc *rpc)
+{
+    release_thread(rpc);
+    rpc->waited_ns = rpc->server->back_ns - clock_of(port)->now;
+    if (rpc->trail)
+        note_waypoint(port, rpc, "restart", "lost, sent again");
+    rpc->message.parcel.event = (struct event){.fire = send_again};
+    clock_schedule(clock_of(port), &rpc->message.parcel.event, rpc->server->back_ns);
+}
+
 static void serve(struct work *work)
 {
     struct port *port = OWNER(work, struct port, work);
     struct rpc *rpc = g_steal_pointer(&port->serving);
     if (rpc->answered)
         rpc->done(rpc, RPC_OK);
+    else if (G_UNLIKELY(clock_of(port)->now < rpc->server->back_ns))
+        await_restart(port, rpc);
     else
         dispatch(port, rpc);
     port_poll(port);

@@ -20,6 +20,16 @@ struct queue {
     double waited_ns; /* by all of those, at the sender or here */
 };
 
+struct port;
+struct rpc;
+
+/* Sees the messages of the ports that point to it, and changes nothing. */
+struct port_watcher {
+    void (*taken)(struct port_watcher *watcher, const struct port *port, const struct rpc *rpc,
+                  const char *queue);
+    void (*answered)(struct port_watcher *watcher, const struct rpc *rpc);
+};
+
 /* A PE's door. One message is served at a time, on that PE's CPU and in a turn of its loop. */
 struct port {
     struct endpoint endpoint;
@@ -28,7 +38,8 @@ struct port {
     struct rpc *serving;
     struct work work;
     struct event memory_freed;
-    struct event *on_stall; /* or NULL: scheduled whenever calls are left waiting for memory */
+    struct event *on_stall;       /* or NULL: scheduled whenever calls are left waiting for memory */
+    struct port_watcher *watcher; /* or NULL */
     int next_queue;
     bool folded; /* I/O done and server-to-server go into the RPC queue */
     int32_t depth, threads;
@@ -42,6 +53,7 @@ struct server {
     void *state;
     int64_t requests;
     time_ns busy_ns;
+    time_ns back_ns; /* it has crashed, and what reaches it before this time is sent again then */
 };
 
 /* A row of a server's table. */
@@ -83,6 +95,7 @@ struct rpc {
 
     struct message message;
     struct address caller, callee;
+    int32_t sender; /* the physical PE of the caller */
     struct port *port;
     GList link;
     time_ns since_ns, waited_ns;

@@ -45,6 +45,7 @@ enum notice_kind {
     NOTICE_APP_SETTLED,     /* its memory is copied, and it goes on */
     NOTICE_SERVERS_CHANGED, /* one has moved, or was split */
     NOTICE_LOGGED,
+    NOTICE_SETTINGS_CHANGED, /* a part that keeps costs reads them again */
 };
 
 struct notice {

@@ -209,6 +209,12 @@ void heap_destroy(struct heap *heap)
     g_clear_pointer(&heap->bins, g_free);
 }
 
+void heap_copy(struct heap *copy, const struct heap *heap)
+{
+    *copy = *heap;
+    copy->bins = g_memdup2(heap->bins, sizeof *heap->bins);
+}
+
 void *heap_alloc(struct heap *heap, size_t bytes, size_t alignment)
 {
     size_t room = (size_t)(heap->end - heap->start);

@@ -18,6 +18,9 @@ struct heap {
 void heap_init(struct heap *heap, char *start, size_t bytes);
 void heap_destroy(struct heap *heap);
 
+/* For a second owner of the same addresses, who gets a copy of their contents. */
+void heap_copy(struct heap *copy, const struct heap *heap);
+
 /* For the running task, which it ends if the heap proves damaged. `alignment` is a power of two. NULL if
  * there is no room. */
 void *heap_alloc(struct heap *heap, size_t bytes, size_t alignment);

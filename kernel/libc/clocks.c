@@ -1,5 +1,6 @@
 /* Clocks and sleeps, all in virtual time. */
-#include "kernel/libc/process.h"
+#include "kernel/libc/descriptors.h"
+#include "kernel/proc/family.h"
 
 #include <poll.h>
 #include <sys/resource.h>
@@ -117,12 +118,17 @@ LIBC(clock_t, clock, (void))
     return read_clock(SYSTEM_CALL("clock"), CLOCK_PROCESS_CPUTIME_ID) / (SECOND / CLOCKS_PER_SEC);
 }
 
+static time_ns children_cpu_ns(const struct rank *rank)
+{
+    return proc_of(rank) ? proc_of(rank)->children_cpu_ns : 0;
+}
+
 LIBC(clock_t, times, (struct tms * used))
 {
     struct rank *rank = SYSTEM_CALL("times");
     time_ns tick = SECOND / sysconf(_SC_CLK_TCK), cpu_ns = read_clock(rank, CLOCK_PROCESS_CPUTIME_ID);
     if (used)
-        *used = (struct tms){.tms_utime = cpu_ns / tick};
+        *used = (struct tms){.tms_utime = cpu_ns / tick, .tms_cutime = children_cpu_ns(rank) / tick};
     return task_now(&rank->task) / tick;
 }
 
@@ -130,7 +136,7 @@ LIBC(int, getrusage, (int who, struct rusage *used))
 {
     struct rank *rank = SYSTEM_CALL("getrusage");
     time_ns cpu_ns = read_clock(rank, CLOCK_PROCESS_CPUTIME_ID);
-    *used = (struct rusage){0};
+    *used = (struct rusage){.ru_utime = as_timeval(children_cpu_ns(rank))};
     if (who != RUSAGE_CHILDREN) {
         used->ru_utime = as_timeval(cpu_ns);
         used->ru_maxrss = rank->peak_memory_bytes / 1024;
@@ -170,13 +176,29 @@ static void stop_timer(struct process *process)
     }
 }
 
-bool sleep_until(struct rank *rank, time_ns when)
+/* Fills in what each descriptor is ready for, and counts those that are. Files and the terminal always are.
+ */
+static int count_ready(const struct rank *rank, struct pollfd *watched, nfds_t count)
+{
+    int ready = 0;
+    for (struct pollfd *one = watched; count; count--, one++) {
+        int target = descriptor_target(rank->process, one->fd);
+        int events = is_pipe(target) ? pipe_events(rank, target) : POLLIN | POLLOUT;
+        one->revents = (short)(one->fd < 0 ? 0 : events & (one->events | POLLHUP | POLLERR));
+        ready += one->revents != 0;
+    }
+    return ready;
+}
+
+/* sleep_until, which also ends when one of the descriptors is ready. */
+static bool await(struct rank *rank, time_ns when, struct pollfd *watched, nfds_t count)
 {
     static const struct wait wait = {describe_sleep};
     struct process *process = rank->process;
     unsigned handled = signals_handled(process);
     charge_local_call(rank);
-    while (task_now(&rank->task) < when && signals_handled(process) == handled) {
+    while (task_now(&rank->task) < when && signals_handled(process) == handled &&
+           !count_ready(rank, watched, count)) {
         /* An alarm is no reason to put off the report of a deadlock, unless someone sleeps until it rings. */
         time_ns next = event_scheduled(&process->alarm) ? MIN(when, process->alarm_ns) : when;
         stop_timer(process);
@@ -189,6 +211,11 @@ bool sleep_until(struct rank *rank, time_ns when)
     }
     stop_timer(process);
     return task_now(&rank->task) >= when;
+}
+
+bool sleep_until(struct rank *rank, time_ns when)
+{
+    return await(rank, when, NULL, 0);
 }
 
 /* Returns what a signal left of it. Nothing wakes a sleep that would end after the last day of virtual time.
@@ -232,29 +259,45 @@ LIBC_SYSTEM(int, usleep, (useconds_t span), sleep_for(rank, span * MICROSECOND) 
 LIBC_SYSTEM(int, pause, (void), (sleep_until(rank, TIME_NEVER), -EINTR))
 /* clang-format on */
 
-/* Files and the terminal are always ready, so these two wait only when they are given no descriptor. */
+static int await_ready(struct rank *rank, struct pollfd *watched, nfds_t count, time_ns span)
+{
+    time_ns now = task_now(&rank->task);
+    bool is_over = await(rank, span > 2 * TIME_LIMIT - now ? TIME_NEVER : now + span, watched, count);
+    int ready = count_ready(rank, watched, count);
+    return ready || is_over ? ready : -EINTR;
+}
+
+static int keep_if(fd_set *set, int descriptor, bool is_ready)
+{
+    if (set && !is_ready)
+        FD_CLR(descriptor, set);
+    return set && FD_ISSET(descriptor, set);
+}
+
 LIBC(int, select, (int count, fd_set *reads, fd_set *writes, fd_set *errors, struct timeval *limit))
 {
-    struct rank *rank = SYSTEM_CALL("select");
-    int ready = 0;
-    for (int i = 0; i < MIN(count, FD_SETSIZE); i++)
-        ready += (reads && FD_ISSET(i, reads)) + (writes && FD_ISSET(i, writes));
+    struct pollfd watched[FD_SETSIZE];
+    count = CLAMP(count, 0, FD_SETSIZE);
+    for (int i = 0; i < count; i++) {
+        int events =
+            (reads && FD_ISSET(i, reads) ? POLLIN : 0) | (writes && FD_ISSET(i, writes) ? POLLOUT : 0);
+        watched[i] = (struct pollfd){events ? i : -1, (short)events};
+    }
     if (errors)
         FD_ZERO(errors);
     time_ns span = !limit ? TIME_NEVER
                           : from_timespec(&(struct timespec){
                                 limit->tv_sec, CLAMP(limit->tv_usec, 0, INT_MAX) * MICROSECOND});
-    return (int)posix_result(sleep_for(rank, ready ? 0 : span) ? -EINTR : ready);
+    if (posix_result(await_ready(SYSTEM_CALL("select"), watched, (nfds_t)count, span)) < 0)
+        return -1;
+    int ready = 0;
+    for (int i = 0; i < count; i++)
+        ready += keep_if(reads, i, watched[i].revents & ~POLLOUT) +
+                 keep_if(writes, i, watched[i].revents & ~POLLIN);
+    return ready;
 }
 
-LIBC(int, poll, (struct pollfd * watched, nfds_t count, int limit_ms))
-{
-    struct rank *rank = SYSTEM_CALL("poll");
-    int ready = 0;
-    for (nfds_t i = 0; i < count; i++) {
-        watched[i].revents = (short)(watched[i].fd < 0 ? 0 : watched[i].events & (POLLIN | POLLOUT));
-        ready += watched[i].revents != 0;
-    }
-    time_ns span = limit_ms < 0 ? TIME_NEVER : limit_ms * MILLISECOND;
-    return (int)posix_result(sleep_for(rank, ready ? 0 : span) ? -EINTR : ready);
-}
+/* clang-format off */
+LIBC_SYSTEM(int, poll, (struct pollfd *watched, nfds_t count, int limit_ms),
+    await_ready(rank, watched, count, limit_ms < 0 ? TIME_NEVER : limit_ms * MILLISECOND))
+/* clang-format on */

@@ -1,6 +1,8 @@
 #include "kernel/libc/descriptors.h"
 
 #include "kernel/libc/terminal.h"
+#include "kernel/syscalls/descriptors.h"
+#include "kernel/syscalls/strace.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -15,6 +17,40 @@ int descriptor_target(const struct process *process, int descriptor)
     return table ? g_array_index(table, int, descriptor) : descriptor;
 }
 
+static bool closes_on_exec(const struct process *process, int descriptor)
+{
+    return process->close_on_exec && process->close_on_exec[descriptor];
+}
+
+int descriptor_set_close_on_exec(struct process *process, int descriptor, bool closes)
+{
+    if (descriptor >= 0 && closes && !process->close_on_exec)
+        process->close_on_exec = g_malloc0(FILE_MOST_DESCRIPTORS);
+    if (descriptor >= 0 && process->close_on_exec)
+        process->close_on_exec[descriptor] = closes;
+    return descriptor;
+}
+
+void descriptors_close_on_exec(struct rank *rank)
+{
+    for (int descriptor = 0; descriptor < FILE_MOST_DESCRIPTORS; descriptor++) {
+        if (closes_on_exec(rank->process, descriptor))
+            descriptor_close(rank, descriptor);
+    }
+}
+
+void descriptors_inherit(struct rank *rank, struct rank *parent)
+{
+    GArray *table = parent->process->descriptors;
+    rank->process->descriptors = table ? g_array_copy(table) : NULL;
+    rank->process->close_on_exec = g_memdup2(parent->process->close_on_exec, FILE_MOST_DESCRIPTORS);
+    for (unsigned i = 0; table && i < table->len; i++) {
+        if (is_pipe(g_array_index(table, int, i)))
+            pipe_hold(rank, g_array_index(table, int, i));
+    }
+    files_inherit(rank, parent);
+}
+
 static void set_target(struct process *process, int descriptor, int target)
 {
     if (!process->descriptors) {
@@ -24,11 +60,14 @@ static void set_target(struct process *process, int descriptor, int target)
     for (int closed = -EBADF; process->descriptors->len <= (unsigned)descriptor;)
         g_array_append_val(process->descriptors, closed);
     g_array_index(process->descriptors, int, descriptor) = target;
+    descriptor_set_close_on_exec(process, descriptor, false);
 }
 
 static int close_target(struct rank *rank, int target)
 {
-    return target < 0 ? target : is_terminal(target) ? 0 : file_close(rank, target);
+    if (is_pipe(target))
+        pipe_release(rank, target);
+    return target < 0 ? target : is_terminal(target) || is_pipe(target) ? 0 : file_close(rank, target);
 }
 
 /* Gives the target, or passes on the error, under the lowest free descriptor from `least` up. */
@@ -49,7 +88,9 @@ static int install(struct rank *rank, int target, int least)
 static int copy_target(struct rank *rank, int descriptor)
 {
     int target = descriptor_target(rank->process, descriptor);
-    return target < FILE_FIRST_DESCRIPTOR ? target : file_dup(rank, target);
+    if (is_pipe(target))
+        pipe_hold(rank, target);
+    return target < FILE_FIRST_DESCRIPTOR || is_pipe(target) ? target : file_dup(rank, target);
 }
 
 /* The descriptor that a path such as /dev/stdout or /dev/fd/3 names, or -1. */
@@ -66,9 +107,26 @@ static int named_descriptor(const char *path)
 
 int descriptor_open(struct rank *rank, const char *path, int flags, mode_t mode)
 {
-    if (path && named_descriptor(path) >= 0)
-        return install(rank, copy_target(rank, named_descriptor(path)), 0);
-    return install(rank, file_open(rank, path, flags, mode), 0);
+    int named = path ? named_descriptor(path) : -1;
+    int target = named >= 0 ? copy_target(rank, named) : file_open(rank, path, flags, mode);
+    return descriptor_set_close_on_exec(rank->process, install(rank, target, 0), flags & O_CLOEXEC);
+}
+
+int descriptor_pipe(struct rank *rank, int ends[2], int flags)
+{
+    int target = pipe_create(rank), made[2];
+    if (target < 0)
+        return target;
+    for (int i = 0; i < 2; i++) {
+        pipe_set_flags(rank, target + i, flags);
+        made[i] =
+            descriptor_set_close_on_exec(rank->process, install(rank, target + i, 0), flags & O_CLOEXEC);
+    }
+    if (made[1] >= 0 && guarded_copy(ends, made, sizeof made))
+        return 0;
+    descriptor_close(rank, made[0]);
+    descriptor_close(rank, made[1]);
+    return made[1] < 0 ? made[1] : -EFAULT;
 }
 
 int create_unique(struct rank *rank, char *pattern, int suffix_length, int flags,
@@ -112,24 +170,31 @@ int descriptor_close(struct rank *rank, int descriptor)
 ssize_t descriptor_read(struct rank *rank, int descriptor, void *buffer, size_t bytes)
 {
     int target = descriptor_target(rank->process, descriptor);
-    if (target == STDIN_FILENO)
-        return (ssize_t)terminal_read(rank->process, buffer, bytes);
-    return file_read(rank, target, buffer, bytes);
+    if (is_pipe(target))
+        return pipe_read(rank, target, buffer, bytes);
+    if (target != STDIN_FILENO)
+        return file_read(rank, target, buffer, bytes);
+    size_t count = terminal_read(rank->process, buffer, bytes);
+    strace_terminal(rank, "read", bytes, count);
+    return (ssize_t)count;
 }
 
 ssize_t descriptor_write(struct rank *rank, int descriptor, const void *buffer, size_t bytes)
 {
     int target = descriptor_target(rank->process, descriptor);
+    if (is_pipe(target))
+        return pipe_write(rank, target, buffer, bytes);
     if (target != STDOUT_FILENO && target != STDERR_FILENO)
         return file_write(rank, target, buffer, bytes);
     terminal_write(rank->process, target, buffer, bytes);
+    strace_terminal(rank, "write", bytes, bytes);
     return (ssize_t)bytes;
 }
 
 off_t descriptor_seek(struct rank *rank, int descriptor, off_t offset, int whence)
 {
     int target = descriptor_target(rank->process, descriptor);
-    return is_terminal(target) ? -ESPIPE : file_lseek(rank, target, offset, whence);
+    return is_terminal(target) || is_pipe(target) ? -ESPIPE : file_lseek(rank, target, offset, whence);
 }
 
 int descriptor_dup2(struct rank *rank, int descriptor, int wanted)
@@ -145,11 +210,13 @@ int descriptor_dup2(struct rank *rank, int descriptor, int wanted)
 int descriptor_flags(struct rank *rank, int descriptor)
 {
     int target = descriptor_target(rank->process, descriptor);
+    if (is_pipe(target))
+        return pipe_flags(rank, target);
     return !is_terminal(target) ? file_flags(rank, target) : target == STDIN_FILENO ? O_RDONLY : O_WRONLY;
 }
 
 #define TARGET descriptor_target(rank->process, descriptor)
-#define UNLESS_TERMINAL(error, result) (is_terminal(TARGET) ? -(error) : (result))
+#define IF_A_FILE(error, result) (is_terminal(TARGET) || is_pipe(TARGET) ? -(error) : (result))
 
 /* clang-format off */
 LIBC_SYSTEM(int, creat, (const char *path, mode_t mode), descriptor_open(rank, path, O_WRONLY | O_CREAT | O_TRUNC, mode))
@@ -162,26 +229,30 @@ LIBC_SYSTEM(ssize_t, read, (int descriptor, void *to, size_t bytes), descriptor_
 LIBC_SYSTEM(ssize_t, write, (int descriptor, const void *from, size_t bytes),
     descriptor_write(rank, descriptor, from, bytes))
 LIBC_SYSTEM(ssize_t, pread, (int descriptor, void *to, size_t bytes, off_t at),
-    UNLESS_TERMINAL(ESPIPE, file_pread(rank, TARGET, to, bytes, at)))
+    IF_A_FILE(ESPIPE, file_pread(rank, TARGET, to, bytes, at)))
 LIBC_SYSTEM(ssize_t, pwrite, (int descriptor, const void *from, size_t bytes, off_t at),
-    UNLESS_TERMINAL(ESPIPE, file_pwrite(rank, TARGET, from, bytes, at)))
+    IF_A_FILE(ESPIPE, file_pwrite(rank, TARGET, from, bytes, at)))
 LIBC_SYSTEM(off_t, lseek, (int descriptor, off_t offset, int whence), descriptor_seek(rank, descriptor, offset, whence))
-LIBC_SYSTEM(int, ftruncate, (int descriptor, off_t length), UNLESS_TERMINAL(EINVAL, file_ftruncate(rank, TARGET, length)))
-LIBC_SYSTEM(int, fsync, (int descriptor), UNLESS_TERMINAL(EINVAL, file_fsync(rank, TARGET)))
+LIBC_SYSTEM(int, ftruncate, (int descriptor, off_t length), IF_A_FILE(EINVAL, file_ftruncate(rank, TARGET, length)))
+LIBC_SYSTEM(int, fsync, (int descriptor), IF_A_FILE(EINVAL, file_fsync(rank, TARGET)))
 LIBC_SYSTEM(int, dup, (int descriptor), install(rank, copy_target(rank, descriptor), 0))
 LIBC_SYSTEM(int, dup2, (int descriptor, int wanted), descriptor_dup2(rank, descriptor, wanted))
+LIBC_SYSTEM(int, dup3, (int descriptor, int wanted, int flags),
+    descriptor_set_close_on_exec(rank->process, descriptor_dup2(rank, descriptor, wanted), flags & O_CLOEXEC))
+LIBC_SYSTEM(int, pipe, (int *ends), descriptor_pipe(rank, ends, 0))
+LIBC_SYSTEM(int, pipe2, (int *ends, int flags), descriptor_pipe(rank, ends, flags))
 LIBC_SYSTEM(int, ioctl, (int descriptor), TARGET < 0 ? -EBADF : -ENOTTY)
 LIBC_SYSTEM(int, flock, (int descriptor), TARGET < 0 ? -EBADF : -ENOLCK)
 /* clang-format on */
 
 LIBC_ALIAS(fdatasync, fsync);
-LIBC_ALIAS(dup3, dup2);
 LIBC_ALIAS(lockf, flock);
 LIBC_ALIAS(tcgetattr, ioctl);
 LIBC_ALIAS(tcsetattr, ioctl);
 LIBC_ALIAS(tcflush, ioctl);
 LIBC_ALIAS(tcdrain, ioctl);
 LIBC_ALIAS(tcgetpgrp, ioctl);
+LIBC_ALIAS(tcsetpgrp, ioctl);
 
 /* These two return the error, and leave errno alone. */
 LIBC(int, posix_fadvise, (int descriptor))
@@ -199,7 +270,7 @@ LIBC(int, posix_fallocate, (int descriptor, off_t offset, off_t bytes))
         return EINVAL;
     if (bytes > INT64_MAX - offset)
         return EFBIG;
-    return -UNLESS_TERMINAL(ESPIPE, file_extend(rank, TARGET, offset + bytes));
+    return -IF_A_FILE(ESPIPE, file_extend(rank, TARGET, offset + bytes));
 }
 
 /* The mode is garbage unless a file is to be made. */
@@ -218,10 +289,19 @@ static int control(struct rank *rank, int descriptor, int command, int argument)
     int flags = descriptor_flags(rank, descriptor);
     if (flags < 0 || command == F_GETFL)
         return flags;
-    if (command == F_DUPFD || command == F_DUPFD_CLOEXEC)
-        return argument < 0 ? -EINVAL : install(rank, copy_target(rank, descriptor), argument);
-    /* Nothing is ever executed, so close-on-exec means nothing. */
-    return command == F_GETFD || command == F_SETFD ? 0 : -EINVAL;
+    if ((command == F_DUPFD || command == F_DUPFD_CLOEXEC) && argument >= 0)
+        return descriptor_set_close_on_exec(rank->process,
+                                            install(rank, copy_target(rank, descriptor), argument),
+                                            command == F_DUPFD_CLOEXEC);
+    if (command == F_GETFD)
+        return closes_on_exec(rank->process, descriptor) ? FD_CLOEXEC : 0;
+    if (command == F_SETFD)
+        descriptor_set_close_on_exec(rank->process, descriptor, argument & FD_CLOEXEC);
+    else if (command == F_SETFL && is_pipe(TARGET))
+        pipe_set_flags(rank, TARGET, argument);
+    else
+        return -EINVAL;
+    return 0;
 }
 
 LIBC(int, fcntl, (int descriptor, int command, int argument))

@@ -2,12 +2,14 @@
  * calls, so that dup2 and freopen can put either in any place. Results are those of POSIX, or -errno. */
 #pragma once
 
+#include "kernel/libc/pipes.h"
 #include "kernel/libc/process.h"
 #include "kernel/syscalls/file.h"
 
 #include <fcntl.h>
 
-/* What it stands for: a stream of the terminal below FILE_FIRST_DESCRIPTOR, a file from there up, or -EBADF.
+/* What it stands for: a stream of the terminal below FILE_FIRST_DESCRIPTOR, a file from there up, an end of a
+ * pipe from FIRST_PIPE_TARGET up, or -EBADF.
  */
 int descriptor_target(const struct process *process, int descriptor);
 
@@ -26,6 +28,15 @@ ssize_t descriptor_write(struct rank *rank, int descriptor, const void *buffer, 
 off_t descriptor_seek(struct rank *rank, int descriptor, off_t offset, int whence);
 int descriptor_dup2(struct rank *rank, int descriptor, int wanted);
 int descriptor_flags(struct rank *rank, int descriptor);
+
+int descriptor_pipe(struct rank *rank, int ends[2], int flags);
+
+/* Passes the descriptor on, and does nothing if it is an error. */
+int descriptor_set_close_on_exec(struct process *process, int descriptor, bool closes);
+void descriptors_close_on_exec(struct rank *rank);
+
+/* A new process gets all of its parent's. */
+void descriptors_inherit(struct rank *rank, struct rank *parent);
 
 /* Fills in the XXXXXX before the last `suffix_length` bytes of `pattern`, until `create` no longer gives
  * -EEXIST. Returns what that did give. */

@@ -15,6 +15,18 @@ static void free_folder(void *folder)
     g_free(folder);
 }
 
+static void *copy_folder(const void *folder, G_GNUC_UNUSED void *nothing)
+{
+    struct folder *copy = g_memdup2(folder, sizeof *copy);
+    copy->names = g_strdupv(copy->names);
+    return copy;
+}
+
+GPtrArray *folders_copy(const GPtrArray *folders)
+{
+    return folders ? g_ptr_array_copy((GPtrArray *)folders, copy_folder, NULL) : NULL;
+}
+
 LIBC(void *, opendir, (const char *path))
 {
     struct rank *rank = SYSTEM_CALL("opendir");

@@ -12,6 +12,11 @@ struct option_scan {
     int first_operand, operands_end; /* those passed */
 };
 
+struct option_scan *option_scan_copy(const struct option_scan *scan)
+{
+    return g_memdup2(scan, sizeof *scan);
+}
+
 struct parse {
     const struct program_abi *abi;
     struct option_scan *scan;

@@ -24,24 +24,6 @@ LIBC(pid_t, getpid, (void))
 }
 
 LIBC_ALIAS(gettid, getpid);
-LIBC_ALIAS(getpgrp, getpid);
-LIBC_ALIAS(getpgid, getpid);
-LIBC_ALIAS(getsid, getpid);
-
-LIBC(pid_t, getppid, (void))
-{
-    return INIT_PID;
-}
-
-LIBC(pid_t, wait, (void))
-{
-    return (pid_t)posix_result(-ECHILD);
-}
-
-LIBC_ALIAS(waitpid, wait);
-LIBC_ALIAS(waitid, wait);
-LIBC_ALIAS(wait3, wait);
-LIBC_ALIAS(wait4, wait);
 
 LIBC(int, gethostname, (char *name, size_t bytes))
 {
@@ -91,10 +73,13 @@ LIBC(long, sysconf, (int name))
     switch (name) {
     case _SC_NPROCESSORS_CONF:
     case _SC_NPROCESSORS_ONLN:
-    case _SC_CHILD_MAX:
     case _SC_LEVEL1_ICACHE_ASSOC:
     case _SC_LEVEL1_DCACHE_ASSOC:
         return 1;
+    case _SC_CHILD_MAX:
+        return program_app_of(current_rank())->app.on_command_pe
+                   ? params_integer(current_rank()->world->params, "gpm.process_limit")
+                   : 1;
     case _SC_PHYS_PAGES:
         return t3e_libc_get_phys_pages();
     case _SC_AVPHYS_PAGES:

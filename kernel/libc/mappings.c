@@ -74,6 +74,7 @@ LIBC(void *, mmap,
          writes_file = of_file && flags & MAP_SHARED && protection & PROT_WRITE;
     if (posix_result(writes_file ? -ENODEV : !bytes || flags & MAP_FIXED ? -EINVAL : 0) < 0)
         return MAP_FAILED;
+    rank->process->has_shared_mapping |= !of_file && flags & MAP_SHARED;
     char *start = add_mapping(rank, bytes);
     int result = !start ? -ENOMEM : of_file ? read_mapped(rank, descriptor, start, bytes, offset) : 0;
     if (start && result < 0)

@@ -20,7 +20,7 @@ static int on_calendar(int result, struct stat *status)
 static int descriptor_status(struct rank *rank, int descriptor, struct stat *status)
 {
     int target = descriptor_target(rank->process, descriptor);
-    if (!is_terminal(target))
+    if (!is_terminal(target) && !is_pipe(target))
         return file_fstat(rank, target, status);
     *status = (struct stat){.st_mode = S_IFIFO | 0600, .st_nlink = 1, .st_blksize = BUFSIZ};
     return 0;

@@ -1,4 +1,5 @@
 /* A process's start and end. */
+#include "kernel/libc/descriptors.h"
 #include "kernel/libc/streams.h"
 #include "kernel/libc/terminal.h"
 #include "kernel/libc/variables.h"
@@ -37,7 +38,8 @@ void process_main(struct task *task)
     struct rank *rank = OWNER(task, struct rank, task);
     const struct program_app *own = program_app_of(rank);
     struct image *image = &rank->image;
-    rank->process = g_memdup2(&(struct process){.rank = rank}, sizeof *rank->process);
+    if (!rank->process)
+        rank->process = g_memdup2(&(struct process){.rank = rank}, sizeof *rank->process);
     task->gate.error_number = &variables_of(rank)->error_number;
     char *input_buffer, **arguments = variables_init(rank, own->arguments, own->environment, &input_buffer);
     int count = (int)g_strv_length(arguments);
@@ -47,6 +49,38 @@ void process_main(struct task *task)
     image_start(image, program_module(image->program, 0), count, arguments);
     *task->gate.error_number = 0;
     t3e_libc_exit((int)UPCALL(image->abi.main, WORD(count), WORD(arguments), WORD(*image->abi.environment)));
+}
+
+void process_inherit(struct rank *rank, struct rank *parent)
+{
+    struct process process = {.rank = rank, .signals = signals_copy(parent->process->signals)};
+    rank->process = g_memdup2(&process, sizeof process);
+    descriptors_inherit(rank, parent);
+}
+
+static GArray *copy_array(GArray *array)
+{
+    return array ? g_array_copy(array) : NULL;
+}
+
+/* What points into the parent's memory is as good in the child's, which has the same addresses. */
+void process_copy(struct process *child, const struct process *parent)
+{
+    child->own_environment = parent->own_environment;
+    child->exit_handlers = copy_array(parent->exit_handlers);
+    child->thread_exit_handlers = copy_array(parent->thread_exit_handlers);
+    child->quick_exit_handlers = copy_array(parent->quick_exit_handlers);
+    child->mappings = copy_array(parent->mappings);
+    child->streams = streams_copy(parent->streams);
+    child->folders = folders_copy(parent->folders);
+    child->option_scan = option_scan_copy(parent->option_scan);
+    child->specifics = parent->specifics ? g_ptr_array_copy(parent->specifics, NULL, NULL) : NULL;
+    child->locale = parent->locale;
+    child->used_locale = parent->used_locale;
+    child->rank->task.fiber.locale = parent->rank->task.fiber.locale;
+    child->hidden = parent->hidden;
+    child->user = parent->user;
+    child->group = parent->group;
 }
 
 void process_destroy(struct rank *rank)
@@ -67,6 +101,8 @@ void process_destroy(struct rank *rank)
     g_clear_pointer(&process->exit_handlers, g_array_unref);
     g_clear_pointer(&process->quick_exit_handlers, g_array_unref);
     g_free(process->signals);
+    g_free(process->close_on_exec);
+    g_free(process->shells);
     g_free(process->option_scan);
 }
 

@@ -61,6 +61,9 @@ struct process {
     GArray *descriptors, *mappings;
     GPtrArray *streams, *folders;
     unsigned temporaries;
+    uint8_t *close_on_exec; /* by descriptor */
+    pid_t *shells;          /* by descriptor: the child that popen started */
+    bool has_shared_mapping;
 
     struct event wake_up, alarm;
     time_ns alarm_ns; /* when it rings, if it is scheduled */
@@ -107,6 +110,11 @@ static inline void *library_alloc(size_t bytes)
 /* The body of a rank's task. */
 void process_main(struct task *task);
 
+/* Gives a rank that is about to start what survives an exec: descriptors, working directory, umask, and the
+ * handling of signals. process_copy adds the rest that a fork keeps. */
+void process_inherit(struct rank *rank, struct rank *parent);
+void process_copy(struct process *child, const struct process *parent);
+
 /* Shows its unfinished lines and frees it. Call it before the world is destroyed. */
 void process_destroy(struct rank *rank);
 
@@ -128,6 +136,19 @@ EXPORT void *t3e_libc_realloc(void *pointer, size_t bytes);
 EXPORT void t3e_libc_free(void *pointer);
 EXPORT char *t3e_libc_strdup(const char *text);
 EXPORT char *t3e_libc_getenv(const char *name);
+EXPORT int t3e_libc_raise(int number);
+EXPORT FILE *t3e_libc_fdopen(int descriptor, const char *mode);
+EXPORT int t3e_libc_fileno(FILE *file);
+EXPORT int t3e_libc_fclose(FILE *file);
+
+/* As wait4, or -errno. */
+struct rusage;
+pid_t wait_for_child(struct rank *rank, pid_t pid, int *status, int options, struct rusage *used);
+
+/* Copies of a process's parts, for its child. Each takes NULL too. */
+struct signals *signals_copy(const struct signals *signals);
+struct option_scan *option_scan_copy(const struct option_scan *scan);
+GPtrArray *folders_copy(const GPtrArray *folders);
 
 /* Says, once in an application, that the call is refused and why. Sets errno to ENOSYS. */
 void refuse(const char *call, const char *reason);
@@ -140,3 +161,17 @@ bool sleep_until(struct rank *rank, time_ns when);
 
 /* How many signals the process has handled. */
 unsigned signals_handled(const struct process *process);
+
+/* How many of those ended a call that waits, for want of SA_RESTART. */
+unsigned signal_interruptions(const struct process *process);
+
+bool signal_is_ignored(const struct process *process, int number);
+
+/* From anywhere: makes the signal pending, and interrupts what the rank is doing. */
+void signal_send(struct rank *rank, int number);
+
+/* At an exec, which takes the handlers away. What was pending for `before` still is, unless that is NULL. */
+void signals_reset_handlers(struct process *process, const struct process *before);
+
+/* Sets the mask, and gives signals their default action. Either may be NULL. */
+void signals_arrange(struct process *process, const sigset_t *mask, const sigset_t *defaults);

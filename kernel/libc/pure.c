@@ -82,7 +82,9 @@ SYMBOL_LIST(attributes, GATE_PURE,
     "pthread_rwlock_destroy pthread_rwlockattr_init pthread_rwlockattr_destroy pthread_spin_init "
     "pthread_spin_destroy pthread_spin_trylock pthread_spin_unlock pthread_barrier_init pthread_barrier_destroy "
     "mtx_init mtx_destroy cnd_init cnd_destroy cnd_signal cnd_broadcast sem_init sem_destroy sem_getvalue "
-    "sem_post sem_trywait");
+    "sem_post sem_trywait posix_spawnattr_init posix_spawnattr_destroy posix_spawnattr_getflags "
+    "posix_spawnattr_setflags posix_spawnattr_getpgroup posix_spawnattr_setpgroup posix_spawnattr_getsigmask "
+    "posix_spawnattr_setsigmask posix_spawnattr_getsigdefault posix_spawnattr_setsigdefault");
 
 /* Who runs t3e is an input, like the environment: a rank's files are that user's. */
 SYMBOL_LIST(user, GATE_PURE,

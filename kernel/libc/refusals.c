@@ -38,20 +38,12 @@ G_NORETURN static void with_the_end(void)
     rank_fail(SYSTEM_CALL(entry->name), 128 + SIGSYS, "it is refused: %s", entry->list->reason);
 }
 
-static const char one_task[] = "a PE runs one task of an application";
+static const char no_such_way[] = "processes start by fork, exec or posix_spawn";
 static const char one_thread[] = "a rank has one thread";
 static const char no_channel[] = "ranks talk by MPI or SHMEM";
 static const char no_service[] = "the file server has no such call";
-static const char no_wait[] = "wait for a signal with pause or sleep";
+static const char no_wait[] = "wait for a signal with sigsuspend, pause or sleep";
 static const char no_host[] = "it would reach the host, which a rank cannot";
-
-LIBC(int, system, (const char *command))
-{
-    if (!command)
-        return 0; /* there is no shell */
-    refuse("system", one_task);
-    return -1;
-}
 
 LIBC(int, thrd_create, (void))
 {
@@ -61,14 +53,8 @@ LIBC(int, thrd_create, (void))
 }
 
 /* clang-format off */
-SYMBOL_LIST(processes, GATE_REFUSED,
-    "fork vfork _Fork clone daemon forkpty execl execle execlp execv execve execveat execvp execvpe fexecve pclose "
-    "ptrace setsid setpgid setpgrp", with_minus_one, one_task);
-SYMBOL_LIST(spawns, GATE_REFUSED,
-    "posix_spawn posix_spawnp posix_spawn_file_actions_init posix_spawn_file_actions_destroy "
-    "posix_spawn_file_actions_addclose posix_spawn_file_actions_adddup2 posix_spawn_file_actions_addopen "
-    "posix_spawnattr_init posix_spawnattr_destroy posix_spawnattr_setflags wordexp", with_error_number, one_task);
-SYMBOL_LIST(commands, GATE_REFUSED, "popen", with_null, one_task);
+SYMBOL_LIST(processes, GATE_REFUSED, "clone daemon forkpty execveat fexecve ptrace", with_minus_one, no_such_way);
+SYMBOL_LIST(spawns, GATE_REFUSED, "wordexp", with_error_number, no_such_way);
 
 SYMBOL_LIST(threads, GATE_REFUSED,
     "pthread_create pthread_join pthread_detach pthread_cancel pthread_getattr_np pthread_getschedparam "
@@ -77,7 +63,7 @@ SYMBOL_LIST(background, GATE_REFUSED,
     "aio_read aio_write aio_error aio_return aio_suspend aio_fsync aio_cancel lio_listio", with_minus_one, one_thread);
 
 SYMBOL_LIST(channels, GATE_REFUSED,
-    "pipe pipe2 socket socketpair accept accept4 bind connect listen shutdown send sendto sendmsg recv recvfrom "
+    "socket socketpair accept accept4 bind connect listen shutdown send sendto sendmsg recv recvfrom "
     "recvmsg getsockname getpeername getsockopt setsockopt getaddrinfo getnameinfo getifaddrs shm_open shm_unlink "
     "shmget shmat shmctl shmdt semget semctl semop msgget msgctl msgsnd msgrcv mq_open mq_unlink sem_unlink "
     "sem_close ftok eventfd epoll_create epoll_create1 epoll_ctl epoll_wait memfd_create mkfifo mkfifoat openpty "
@@ -93,7 +79,7 @@ SYMBOL_LIST(files, GATE_REFUSED,
 SYMBOL_LIST(folders, GATE_REFUSED, "fdopendir fts_open setmntent open_wmemstream", with_null, no_service);
 
 SYMBOL_LIST(waits, GATE_REFUSED,
-    "sigsuspend sigpause sigwaitinfo sigtimedwait signalfd ppoll pselect timer_create timer_settime timer_delete "
+    "sigpause sigwaitinfo sigtimedwait signalfd ppoll pselect timer_create timer_settime timer_delete "
     "timerfd_create", with_minus_one, no_wait);
 SYMBOL_LIST(waits_with_number, GATE_REFUSED, "sigwait", with_error_number, no_wait);
 

@@ -1,13 +1,14 @@
-/* A rank's signals: those that it raises itself, and its alarm. The host's handlers are never touched, so a
- * fault such as SIGSEGV ends the application whatever the program asked for. */
+/* A rank's signals: those that it raises itself, those of other processes, and its alarm. The host's handlers
+ * are never touched, so a fault such as SIGSEGV ends the application whatever the program asked for. */
 #include "kernel/libc/process.h"
+#include "kernel/proc/family.h"
 
 #include <sys/time.h>
 
 struct signals {
     struct sigaction actions[NSIG];
     sigset_t blocked, pending;
-    unsigned handled;
+    unsigned handled, interruptions;
     time_ns interval_ns; /* of the alarm */
 };
 
@@ -19,6 +20,49 @@ static struct signals *signals_of(struct process *process)
 unsigned signals_handled(const struct process *process)
 {
     return process->signals ? process->signals->handled : 0;
+}
+
+unsigned signal_interruptions(const struct process *process)
+{
+    return process->signals ? process->signals->interruptions : 0;
+}
+
+bool signal_is_ignored(const struct process *process, int number)
+{
+    return process->signals && process->signals->actions[number].sa_handler == SIG_IGN;
+}
+
+struct signals *signals_copy(const struct signals *signals)
+{
+    struct signals *copy = g_memdup2(signals, sizeof *signals);
+    if (copy)
+        sigemptyset(&copy->pending);
+    return copy;
+}
+
+void signals_reset_handlers(struct process *process, const struct process *before)
+{
+    for (int number = 1; process->signals && number < NSIG; number++) {
+        if (!signal_is_ignored(process, number))
+            process->signals->actions[number] = (struct sigaction){.sa_handler = SIG_DFL};
+    }
+    if (process->signals && before)
+        process->signals->pending = before->signals->pending;
+}
+
+void signals_arrange(struct process *process, const sigset_t *mask, const sigset_t *defaults)
+{
+    if (mask)
+        signals_of(process)->blocked = *mask;
+    for (int number = 1; defaults && number < NSIG; number++) {
+        if (sigismember(defaults, number) > 0)
+            signals_of(process)->actions[number].sa_handler = SIG_DFL;
+    }
+}
+
+static bool stops(int number)
+{
+    return number == SIGSTOP || number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
 static bool is_signal(int number)
@@ -36,9 +80,14 @@ static void handle(struct signals *signals, int number)
     struct sigaction action = signals->actions[number];
     if (action.sa_handler == SIG_IGN || (action.sa_handler == SIG_DFL && is_harmless(number)))
         return;
+    if (action.sa_handler == SIG_DFL && stops(number) && proc_of(current_rank())) {
+        proc_stop(proc_of(current_rank()), number);
+        return;
+    }
     if (action.sa_handler == SIG_DFL)
         crash_now(number, NULL);
     signals->handled++;
+    signals->interruptions += !(action.sa_flags & SA_RESTART);
     if (action.sa_flags & SA_RESETHAND)
         signals->actions[number].sa_handler = SIG_DFL;
     siginfo_t facts = {.si_signo = number};
@@ -50,11 +99,18 @@ static void handle_pending(struct task *task)
     struct signals *signals = signals_of(OWNER(task, struct rank, task)->process);
     for (int number = 1; number < NSIG; number++) {
         if (sigismember(&signals->pending, number) > 0 &&
-            (number == SIGKILL || !sigismember(&signals->blocked, number))) {
+            (number == SIGKILL || number == SIGSTOP || !sigismember(&signals->blocked, number))) {
             sigdelset(&signals->pending, number);
             handle(signals, number);
         }
     }
+}
+
+void signal_send(struct rank *rank, int number)
+{
+    sigaddset(&signals_of(rank->process)->pending, number);
+    rank->task.interrupt = handle_pending;
+    rank_wake(rank);
 }
 
 LIBC(int, raise, (int number))
@@ -67,14 +123,6 @@ LIBC(int, raise, (int number))
     return 0;
 }
 
-LIBC(int, kill, (pid_t process, int number))
-{
-    return !process || process == process_id(current_rank()) ? t3e_libc_raise(number)
-                                                             : (int)posix_result(-EPERM);
-}
-
-LIBC_ALIAS(killpg, kill);
-LIBC_ALIAS(sigqueue, kill);
 LIBC_ALIAS(gsignal, raise);
 
 LIBC(int, pthread_kill, (G_GNUC_UNUSED pthread_t thread, int number))
@@ -88,9 +136,12 @@ LIBC(int, sigpending, (sigset_t * set))
     return 0;
 }
 
-/* No system call is restarted. */
-LIBC(int, siginterrupt, (void))
+LIBC(int, siginterrupt, (int number, int interrupts))
 {
+    if (!is_signal(number))
+        return (int)posix_result(-EINVAL);
+    int *flags = &signals_of(current_process())->actions[number].sa_flags;
+    *flags = interrupts ? *flags & ~SA_RESTART : *flags | SA_RESTART;
     return 0;
 }
 
@@ -124,7 +175,7 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags)
 
 LIBC(sighandler_t, signal, (int number, sighandler_t handler))
 {
-    return set_handler(number, handler, 0);
+    return set_handler(number, handler, SA_RESTART);
 }
 
 LIBC_ALIAS(bsd_signal, signal);
@@ -152,6 +203,35 @@ LIBC(int, sigprocmask, (int how, const sigset_t *set, sigset_t *old))
 
 LIBC_ALIAS(pthread_sigmask, sigprocmask);
 
+/* BSD's form, with a bit for each of the first signals. */
+LIBC(int, sigsetmask, (int bits))
+{
+    enum { BITS = 31 };
+    sigset_t set, old;
+    int old_bits = 0;
+    sigemptyset(&set);
+    for (int i = 0; i < BITS; i++) {
+        if (bits >> i & 1)
+            sigaddset(&set, i + 1);
+    }
+    t3e_libc_sigprocmask(SIG_SETMASK, &set, &old);
+    for (int i = 0; i < BITS; i++)
+        old_bits |= (sigismember(&old, i + 1) > 0) << i;
+    return old_bits;
+}
+
+LIBC(int, sigsuspend, (const sigset_t *mask))
+{
+    struct rank *rank = SYSTEM_CALL("sigsuspend");
+    unsigned handled = signals_handled(rank->process);
+    sigset_t old;
+    t3e_libc_sigprocmask(SIG_SETMASK, mask, &old);
+    if (signals_handled(rank->process) == handled)
+        sleep_until(rank, TIME_NEVER);
+    t3e_libc_sigprocmask(SIG_SETMASK, &old, NULL);
+    return (int)posix_result(-EINTR);
+}
+
 /* No handler ever needs another stack. */
 LIBC(int, sigaltstack, (G_GNUC_UNUSED const stack_t *stack, stack_t *old))
 {
@@ -167,9 +247,7 @@ static void ring(struct event *event)
     struct rank *rank = process->rank;
     if (process->signals->interval_ns && process->alarm_ns < TIME_LIMIT)
         clock_schedule(rank->task.pe->clock, event, process->alarm_ns += process->signals->interval_ns);
-    sigaddset(&process->signals->pending, SIGALRM);
-    rank->task.interrupt = handle_pending;
-    rank_wake(rank);
+    signal_send(rank, SIGALRM);
 }
 
 /* Returns what was left of the alarm before. */

@@ -148,8 +148,20 @@ void streams_open(struct process *process, char *input_buffer)
         stream->buffer = i == STDIN_FILENO ? input_buffer : NULL;
         stream->buffer_bytes = i == STDIN_FILENO ? INPUT_BUFFER_BYTES : 0;
         attach(stream, &of_descriptor, i == STDIN_FILENO ? O_RDONLY : O_WRONLY);
+        if (i == STDERR_FILENO)
+            setvbuf(stream->file, NULL, _IONBF, 0);
         *variables[i] = stream->file;
     }
+}
+
+static void *copy_stream(const void *stream, G_GNUC_UNUSED void *nothing)
+{
+    return g_memdup2(stream, sizeof(struct stdio_stream));
+}
+
+GPtrArray *streams_copy(GPtrArray *streams)
+{
+    return g_ptr_array_copy(streams, copy_stream, NULL);
 }
 
 int streams_flush(struct process *process)

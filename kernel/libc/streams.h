@@ -7,6 +7,9 @@
 /* Makes stdin, stdout and stderr. */
 void streams_open(struct process *process, char *input_buffer);
 
+/* For the child of a fork. */
+GPtrArray *streams_copy(GPtrArray *streams);
+
 /* On the rank's fiber. Returns 0 or EOF. */
 int streams_flush(struct process *process);
 

@@ -47,6 +47,14 @@ static void send_unfinished(struct process *process, int stream)
     clock_schedule(task->pe->clock, &line->event, task_now(task));
 }
 
+void terminal_send_unfinished(struct process *process)
+{
+    for (int stream = 1; stream < STANDARD_STREAMS; stream++) {
+        if (process->unfinished[stream])
+            send_unfinished(process, stream);
+    }
+}
+
 static void append(struct process *process, int stream, const char *text, size_t bytes)
 {
     if (!process->unfinished[stream])
@@ -78,10 +86,8 @@ size_t terminal_read(struct process *process, char *text, size_t bytes)
     charge_local_call(process->rank);
     if (process->rank->number != 0 || !terminal->read)
         return 0;
-    for (int stream = 1; terminal->prompts && stream < STANDARD_STREAMS; stream++) {
-        if (process->unfinished[stream])
-            send_unfinished(process, stream);
-    }
+    if (terminal->prompts)
+        terminal_send_unfinished(process);
     task_charge(&process->rank->task, 1); /* so that it resumes after those lines are shown */
     task_sync(&process->rank->task);
     return terminal->read(terminal, text, bytes);

@@ -9,6 +9,9 @@ void terminal_write(struct process *process, int stream, const char *text, size_
 /* Only rank 0 finds anything to read. */
 size_t terminal_read(struct process *process, char *text, size_t bytes);
 
+/* Shows what there is of the lines that are unfinished. */
+void terminal_send_unfinished(struct process *process);
+
 /* At an exit: ends the lines that are unfinished. */
 void terminal_finish_lines(struct process *process);
 

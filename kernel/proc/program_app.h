@@ -24,6 +24,13 @@ struct program_app {
     time_ns local_call_ns;
     struct profile *profile; /* of its latest run, if it is profiled or traced */
     struct world world;      /* while it runs */
+
+    /* Each is NULL until the program has to do with other processes. */
+    struct family *family;
+    struct proc *proc;
+    struct memory_copy *memory_copy;
+    bool is_context;   /* see context.h */
+    GArray *own_trail; /* under --strace: the waypoints of its launch, and later of its exit */
 };
 
 /* Takes the program and the terminal. Submit it next. */

@@ -28,6 +28,13 @@ void process_leave(struct machine *machine, struct process_entry *entry)
     }
 }
 
+void process_move(struct process_entry *entry, struct node *to)
+{
+    entry->command_pe->processes--;
+    entry->command_pe = to;
+    to->processes++;
+}
+
 static bool runs_on(const struct process_entry *entry, const struct node *node)
 {
     return entry->command_pe ? entry->command_pe == node : ranges_contain(entry->pes, node->logical);

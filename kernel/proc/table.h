@@ -24,12 +24,16 @@ struct process_entry {
     struct node *command_pe;  /* or NULL */
     const struct ranges *pes; /* without a command PE */
     int32_t first_pid;        /* 0 to be given one */
+    int32_t parent_pid;       /* 0 for init */
     GList link;
 };
 
 /* Set all but the link first. */
 void process_enter(struct machine *machine, struct process_entry *entry);
 void process_leave(struct machine *machine, struct process_entry *entry);
+
+/* For one that is in the table, on a command PE. */
+void process_move(struct process_entry *entry, struct node *to);
 
 /* The ids of an application's processes, which are the same in every run. */
 int32_t process_first_pid(int32_t apid);

@@ -23,6 +23,8 @@ static bool create(struct machine *machine, void *state, GError **error)
 static void hear(struct machine *machine, void *state, const struct notice *notice)
 {
     struct config_server *config = state;
+    if (notice->kind == NOTICE_SETTINGS_CHANGED)
+        operations_load(&config->update, &update, 1, machine->params);
     if (notice->kind == NOTICE_PE_DOWN || notice->kind == NOTICE_SERVERS_CHANGED)
         server_notify(machine_console(machine), config->server, &config->update);
 }

@@ -44,6 +44,12 @@ void disk_server_take(struct disk_server *disks, struct port *from, struct trans
     rpc_post(from, server->port, transfer_step(transfer, server, &disks->operations[START], QUEUE_SERVER));
 }
 
+static void hear(struct machine *machine, void *state, const struct notice *notice)
+{
+    if (notice->kind == NOTICE_SETTINGS_CHANGED)
+        operations_load(((struct disk_server *)state)->operations, operations, OPERATIONS, machine->params);
+}
+
 static bool create(struct machine *machine, void *state, GError **error)
 {
     struct disk_server *disks = state;
@@ -54,4 +60,4 @@ static bool create(struct machine *machine, void *state, GError **error)
     return disks->server != NULL;
 }
 
-MACHINE_PART(disk, "disk", -20, sizeof(struct disk_server), create);
+MACHINE_PART(disk, "disk", -20, sizeof(struct disk_server), create, hear);

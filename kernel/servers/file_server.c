@@ -9,6 +9,7 @@ COST(file_stat, "150us", "at the file server for stat, access and the like");
 COST(file_change, "300us", "at the file server for unlink, rename, mkdir and the like");
 COST(file_data, "150us", "at the file server to start a read or write");
 COST(file_copy, "3us", "at the file server for each K that is read or written");
+COST(file_pipe, "60us", "at the file server to make, read or write a pipe");
 COST(file_done, "80us", "at the file server to finish a read or write");
 
 enum { DONE = FILE_SERVICES, OPERATIONS };
@@ -79,6 +80,7 @@ static const struct operation operations[OPERATIONS] = {
     [FILE_CHANGE] = {"file change", 0, serve_here, "costs.file_change"},
     [FILE_READ] = {"file read", 0, serve_read, "costs.file_data"},
     [FILE_WRITE] = {"file write", 0, serve_write, "costs.file_data"},
+    [FILE_PIPE] = {"file pipe", 0, serve_here, "costs.file_pipe"},
     [DONE] = {"file done", 0, serve_done, "costs.file_done"},
 };
 
@@ -95,14 +97,25 @@ void file_server_call(struct file_server *files, struct port *from, struct file_
     rpc_call(from, rpc);
 }
 
+static void load_costs(struct file_server *files, const struct machine *machine)
+{
+    operations_load(files->operations, operations, OPERATIONS, machine->params);
+    files->copy_ns = params_integer(machine->params, "costs.file_copy");
+}
+
+static void hear(struct machine *machine, void *state, const struct notice *notice)
+{
+    if (notice->kind == NOTICE_SETTINGS_CHANGED)
+        load_costs(state, machine);
+}
+
 static bool create(struct machine *machine, void *state, GError **error)
 {
     struct file_server *files = state;
-    operations_load(files->operations, operations, OPERATIONS, machine->params);
-    files->copy_ns = params_integer(machine->params, "costs.file_copy");
+    load_costs(files, machine);
     files->disks = machine_part(machine, "disk");
     files->server = server_start_splittable(machine, "file", files, error);
     return files->server != NULL;
 }
 
-MACHINE_PART(file, "file", -10, sizeof(struct file_server), create);
+MACHINE_PART(file, "file", -10, sizeof(struct file_server), create, hear);

@@ -3,7 +3,16 @@
 
 #include "kernel/servers/transfer.h"
 
-enum file_service { FILE_OPEN, FILE_CLOSE, FILE_STAT, FILE_CHANGE, FILE_READ, FILE_WRITE, FILE_SERVICES };
+enum file_service {
+    FILE_OPEN,
+    FILE_CLOSE,
+    FILE_STAT,
+    FILE_CHANGE,
+    FILE_READ,
+    FILE_WRITE,
+    FILE_PIPE,
+    FILE_SERVICES
+};
 
 /* One request carries at most this much, which is also what one disk holds of a file in a row. */
 enum { FILE_STRIPE_BYTES = 1 << 20 };

@@ -47,6 +47,8 @@ static void hear(struct machine *machine, void *state, const struct notice *noti
 {
     struct gpm *gpm = state;
     const struct app *app = notice->app;
+    if (notice->kind == NOTICE_SETTINGS_CHANGED)
+        operations_load(gpm->operations, operations, OPERATIONS, machine->params);
     bool starts = notice->kind == NOTICE_APP_STARTED;
     if ((!starts && notice->kind != NOTICE_APP_ENDED) || app->ideal || !app->place.length)
         return;

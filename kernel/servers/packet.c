@@ -68,6 +68,12 @@ void packet_server_call(struct packet_server *packets, struct port *from, struct
     rpc_call(from, rpc);
 }
 
+static void hear(struct machine *machine, void *state, const struct notice *notice)
+{
+    if (notice->kind == NOTICE_SETTINGS_CHANGED)
+        operations_load(((struct packet_server *)state)->operations, operations, OPERATIONS, machine->params);
+}
+
 static bool create(struct machine *machine, void *state, GError **error)
 {
     struct packet_server *packets = state;
@@ -77,4 +83,4 @@ static bool create(struct machine *machine, void *state, GError **error)
     return packets->server != NULL;
 }
 
-MACHINE_PART(packet, "packet", -30, sizeof(struct packet_server), create);
+MACHINE_PART(packet, "packet", -30, sizeof(struct packet_server), create, hear);

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+PARAM(restart, "boot.server_restart", PARAM_DURATION, "100ms",
+      "What it takes to restart a server that has crashed", .least = 1, .most = HOUR);
+
 struct stay {
     const struct port *port;
     time_ns since_ns, until_ns, busy_ns;
@@ -70,13 +73,19 @@ static bool place_instances(struct machine *machine, struct service *service, co
     return true;
 }
 
-static struct server *start(struct machine *machine, const char *name, void *state, bool can_split,
-                            GError **error)
+static struct service *new_service(struct machine *machine, bool can_split)
 {
     struct service *service = g_new(struct service, 1);
     *service = (struct service){g_ptr_array_new_with_free_func(g_free), 0, can_split,
                                 g_array_new(false, false, sizeof(struct stay))};
     g_ptr_array_add(machine->servers, service);
+    return service;
+}
+
+static struct server *start(struct machine *machine, const char *name, void *state, bool can_split,
+                            GError **error)
+{
+    struct service *service = new_service(machine, can_split);
     g_autofree char *key = g_strconcat("servers.", name, NULL);
     if (place_instances(machine, service, name, state, params_text(machine->params, key), error))
         return &instance_at(service, 0)->server;
@@ -109,7 +118,7 @@ struct server *server_find(const struct machine *machine, const char *name)
     for (unsigned i = 0; *halves && i < machine->servers->len; i++) {
         const struct service *service = machine->servers->pdata[i];
         int64_t number = 1;
-        if (g_ascii_strcasecmp(instance_at(service, 0)->server.name, halves[0]) == 0 &&
+        if (service->active && g_ascii_strcasecmp(instance_at(service, 0)->server.name, halves[0]) == 0 &&
             (!halves[1] || parse_integer(halves[1], 1, service->active, &number, NULL)))
             return &instance_at(service, (int32_t)number - 1)->server;
     }
@@ -161,12 +170,38 @@ static struct node *emptiest_home(const struct machine *machine, const struct se
         const struct instance *other = all->pdata[i];
         loads[other->home->pe->number - first] += other->service == service ? (int32_t)all->len : 1;
     }
-    int32_t from = instance_at(service, 0)->home->pe->number - first, best = from;
+    int32_t from = service->active ? instance_at(service, 0)->home->pe->number - first : 0, best = from;
     for (int32_t i = 1; i < os; i++) {
         if (loads[(from + i) % os] < loads[best])
             best = (from + i) % os;
     }
     return &machine->nodes[first + best];
+}
+
+struct server *server_add(struct machine *machine, struct server *former, const char *name, void *state)
+{
+    struct service *service = former ? server_instance(former)->service : new_service(machine, false);
+    activate(service, name, state, emptiest_home(machine, service));
+    struct server *server = &instance_at(service, 0)->server;
+    machine_log(machine, "server", "the %s server starts on %s", name,
+                node_name(machine, server_node(server)).text);
+    machine_notify(machine, (struct notice){.kind = NOTICE_SERVERS_CHANGED});
+    return server;
+}
+
+void server_withdraw(struct machine *machine, struct server *server)
+{
+    server_instance(server)->service->active = 0;
+    machine_notify(machine, (struct notice){.kind = NOTICE_SERVERS_CHANGED});
+}
+
+time_ns server_crash(struct machine *machine, struct server *server)
+{
+    time_ns restart_ns = params_integer(machine->params, "boot.server_restart");
+    server->back_ns = machine->clock->now + restart_ns;
+    machine_log(machine, "fault", "the %s server crashes, and is back in %s", server->name,
+                duration_text(restart_ns).text);
+    return restart_ns;
 }
 
 bool server_split(struct machine *machine, struct server *server, int32_t count, GError **error)

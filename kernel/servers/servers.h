@@ -29,6 +29,16 @@ struct server *server_start(struct machine *machine, const char *name, void *sta
 struct server *server_start_splittable(struct machine *machine, const char *name, void *state,
                                        GError **error);
 
+/* For a server that starts while the machine runs, on the OS PE that has the fewest. `former` is NULL, or one
+ * of that name that was withdrawn, which then comes back. */
+struct server *server_add(struct machine *machine, struct server *former, const char *name, void *state);
+
+/* It is no longer listed or found. */
+void server_withdraw(struct machine *machine, struct server *server);
+
+/* One of the system's own crashes, and is restarted where it was. Returns how long that takes. */
+time_ns server_crash(struct machine *machine, struct server *server);
+
 /* Copies a table of operations, with each cost as this machine's parameters give it. */
 void operations_load(struct operation *loaded, const struct operation *table, size_t count,
                      const struct params *params);

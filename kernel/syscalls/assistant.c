@@ -1,5 +1,6 @@
 #include "kernel/syscalls/assistant.h"
 
+#include "kernel/proc/family.h"
 #include "kernel/servers/pressure.h"
 #include "kernel/servers/servers.h"
 #include "kernel/syscalls/strace.h"
@@ -94,6 +95,13 @@ static int64_t result_of(const struct system_call *call)
     return call->acted && !call->request.transfer.error ? call->host.result : -EIO;
 }
 
+/* NULL for a user's server. */
+static struct app *application_of(const struct rank *rank)
+{
+    struct program_app *own = program_app_of(rank);
+    return own->family ? &own->family->application->app : own->is_context ? NULL : &own->app;
+}
+
 static void answered(struct rpc *rpc, enum rpc_status status)
 {
     struct system_call *call = OWNER(rpc, struct system_call, request.rpc);
@@ -102,8 +110,8 @@ static void answered(struct rpc *rpc, enum rpc_status status)
     call->status = status;
     if (!rank) {
         free_call(call);
-    } else if (status == RPC_DEADLOCK || call->request.transfer.error == EDEADLK) {
-        struct app *app = &program_app_of(rank)->app;
+    } else if ((status == RPC_DEADLOCK || call->request.transfer.error == EDEADLK) && application_of(rank)) {
+        struct app *app = application_of(rank);
         app_end(app, APP_DEADLOCK, STATUS_DEADLOCK, g_strdup(pressure_deadlock(app->machine)));
     } else if (call->then && must_repeat(call)) {
         depart(call);
@@ -141,6 +149,15 @@ static int32_t describe_wait(G_GNUC_UNUSED const struct wait *wait, GString *tex
 {
     g_string_append(text, "for the file server");
     return -1;
+}
+
+void call_await(struct system_call *call)
+{
+    static const struct wait wait = {describe_wait};
+    call->under_way = true;
+    world_hold(call->rank->world);
+    while (call->under_way)
+        rank_block(call->rank, &wait);
 }
 
 int64_t call_make(struct system_call *call, enum file_service service, void (*action)(struct host_call *call))
@@ -205,6 +222,12 @@ static bool create(struct machine *machine, void *state, G_GNUC_UNUSED GError **
     return true;
 }
 
+static void hear(struct machine *machine, void *state, const struct notice *notice)
+{
+    if (notice->kind == NOTICE_SETTINGS_CHANGED)
+        ((struct assistant *)state)->cost_ns = params_integer(machine->params, "costs.assistant");
+}
+
 static void destroy(G_GNUC_UNUSED struct machine *machine, void *state)
 {
     struct assistant *assistant = state;
@@ -212,4 +235,4 @@ static void destroy(G_GNUC_UNUSED struct machine *machine, void *state)
     host_free(assistant->host);
 }
 
-MACHINE_PART(assistant_part, "assistant", 0, sizeof(struct assistant), create, NULL, destroy);
+MACHINE_PART(assistant_part, "assistant", 0, sizeof(struct assistant), create, hear, destroy);

@@ -56,5 +56,10 @@ int64_t call_make(struct system_call *call, enum file_service service,
 void call_send(struct system_call *call, enum file_service service, void (*action)(struct host_call *call),
                time_ns when, void (*then)(void *owner, int64_t result), void *owner);
 
+/* For a call to another server than the file server: once `request.rpc` is sent, blocks until `status` is
+ * set.
+ */
+void call_await(struct system_call *call);
+
 /* Frees the call and returns `result`. Under --strace it shows the call, as `format` spells it. */
 G_GNUC_PRINTF(3, 4) int64_t call_end(struct system_call *call, int64_t result, const char *format, ...);

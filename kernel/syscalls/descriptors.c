@@ -37,6 +37,17 @@ void descriptor_set(struct rank *rank, int descriptor, struct host_file *file)
     host_file_unref(old);
 }
 
+void files_inherit(struct rank *rank, struct rank *parent)
+{
+    const struct client_rank *from = assistant_state(parent);
+    struct client_rank *to = assistant_state(rank);
+    for (int i = 0; from->files && i < (int)from->files->len; i++)
+        descriptor_set(rank, i, file_in(from->files, i));
+    to->directory = g_strdup(from->directory);
+    to->has_umask = from->has_umask;
+    to->umask = from->umask;
+}
+
 int file_dup(struct rank *rank, int descriptor)
 {
     struct host_file *file = descriptor_file(rank, descriptor);

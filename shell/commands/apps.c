@@ -6,9 +6,10 @@
 
 static void add_process(json_t *list, const struct process_entry *entry, int32_t index, logical_pe pe)
 {
-    json_array_append_new(list, json_pack("{s:i, s:i, s:i, s:o, s:s}", "pid", entry->first_pid + index,
-                                          "ppid", INIT_PID, "pe", pe, "name", json_text(entry->name), "state",
-                                          entry->body->state(entry, index)));
+    json_array_append_new(list,
+                          json_pack("{s:i, s:i, s:i, s:o, s:s}", "pid", entry->first_pid + index, "ppid",
+                                    entry->parent_pid ? entry->parent_pid : INIT_PID, "pe", pe, "name",
+                                    json_text(entry->name), "state", entry->body->state(entry, index)));
 }
 
 static json_t *list_processes(const struct machine *machine)

@@ -1,8 +1,10 @@
-/* servers, servers move and servers split. */
+/* servers, with move, split, start and stop; and fault server. */
 #include "kernel/servers/servers.h"
+#include "kernel/servers/user_servers.h"
 #include "pe/units.h"
 #include "shell/operands.h"
 #include "shell/output.h"
+#include "shell/terminal.h"
 
 /* The text shows only the instances of `only`, unless that is NULL. */
 static void add_instances(struct call *call, const struct server *only)
@@ -93,3 +95,62 @@ COMMAND(servers_split, "servers split", "SERVER N", "System", "Spread a server o
         "The servers file, disk, packet and gpm can be split. New instances go to the OS PEs that have the "
         "fewest servers, and an N of 1 joins them again.",
         .run = run_split, .show = show_servers);
+
+static bool run_start(struct call *call, GError **error)
+{
+    struct program *program = program_open(call->operands[1], error);
+    if (!program)
+        return false;
+    struct terminal *terminal = terminal_open(call->session, NULL, program->path, false, error);
+    terminal->exclusive = false;
+    const struct server *server = user_server_start(call->session->machine, call->operands[0], program,
+                                                    call->operands + 1, terminal, error);
+    if (server)
+        add_instances(call, server);
+    return server != NULL;
+}
+
+COMMAND(servers_start, "servers start", "NAME PROGRAM [ARGS...]", "System",
+        "Run a server of your own on an OS PE",
+        "PROGRAM is built by t3ecc, and calls t3e_receive and t3e_reply; other programs reach it with "
+        "t3e_call. It "
+        "goes to the OS PE that has the fewest servers, and starts afresh after a reboot.",
+        .options_first = true, .run = run_start, .show = show_servers);
+
+static bool run_stop(struct call *call, GError **error)
+{
+    struct server *server = parse_server(call->session->machine, call->operands[0], error);
+    if (!server)
+        return false;
+    if (!user_server_stop(call->session->machine, server, "it was stopped"))
+        return fail(error,
+                    "the system needs its %s server; only one that 'servers start' started can be stopped",
+                    server->name);
+    set_message(call, "The %s server has stopped.", server->name);
+    return true;
+}
+
+COMMAND(servers_stop, "servers stop", "SERVER", "System", "End a server of your own",
+        "Calls that it has not answered fail with EIO.", .run = run_stop, .show = show_message);
+
+static bool run_fault(struct call *call, GError **error)
+{
+    struct machine *machine = call->session->machine;
+    struct server *server = parse_server(machine, call->operands[0], error);
+    if (!server)
+        return false;
+    json_object_set_new(call->result, "server", json_text(server->name));
+    set_integer(call->result, "pe", server_node(server)->logical);
+    if (user_server_stop(machine, server, "a fault struck it"))
+        set_message(call, "The %s server has crashed. Its callers get EIO; 'servers start' brings it back.",
+                    server->name);
+    else
+        set_message(call, "The %s server has crashed. It restarts in %s, and its calls are then sent again.",
+                    server->name, duration_text(server_crash(machine, server)).text);
+    return true;
+}
+
+COMMAND(fault_server, "fault server", "SERVER", "Faults", "Crash a server",
+        "One of the system's is restarted on its PE after boot.server_restart, and loses nothing but time. A "
+        "user's stays down.",
+        .run = run_fault, .show = show_message);

@@ -53,7 +53,7 @@ test_host_names_and_refusals() {
     exits 0 t3e mpprun -n 4 ./process refusals
     says out "-1 1" "waited -1"
     says err "fork is refused: a PE runs one task" "pthread_create is refused: a rank has one thread" \
-        "sigsuspend is refused: wait for a signal with pause or sleep"
+        "sigwaitinfo is refused: wait for a signal with sigsuspend, pause or sleep"
     [ "$(wc -l <err)" = 3 ]
 }
 

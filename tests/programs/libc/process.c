@@ -84,7 +84,7 @@ static void refusals(void)
     printf("%d %d\n", fork(), pthread_create(&other, NULL, thread, NULL) != 0);
     sigset_t none;
     sigemptyset(&none);
-    printf("waited %d\n", sigsuspend(&none));
+    printf("waited %d\n", sigwaitinfo(&none, NULL));
 }
 
 static void work(void)
