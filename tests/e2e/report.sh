@@ -78,7 +78,8 @@ use_the_mouse() {
     local name='<img src=x onerror=alert(1)>' before
     cp "$BUILD/lib/t3e/programs/busy" "$name"
     t3e -c "mpprun -n 834 --user '</script><b>' './$name' 1h; fault pe 5,6,1; reboot
-        netsim ring:8 --load 0.1,1; replay metoffice --from 10h --until 11h &; fault memory file 9m; run 20m; report r.html"
+        netsim ring:8 --load 0.1,1; replay metoffice --from 10h --until 11h &; fault memory file 9m; run 20m; report r.html" \
+        >/dev/null 2>&1
     browser_open r.html
     [ "$(in_page '[...document.querySelectorAll("section")].map(s => s.id).join()')" = \
         '"torus,jobs,waits,usage,system,queues,activity,links,curves"' ]
@@ -94,18 +95,19 @@ use_the_mouse() {
     page_holds '!document.querySelector("img, b")'
 
     before=$(picture_of '#usage canvas')
-    point mouse '#jobs canvas' 0,0 down 200,0
-    page_holds 'document.querySelector("#jobs .selection").offsetWidth === 200'
-    point mouse '#jobs canvas' 560,-240 up
+    point mouse '#jobs canvas' 0,0 down 200,0 560,-240 up
     [ "$before" != "$(picture_of '#usage canvas')" ] || fail "the charts did not zoom together"
     text_of '#usage .zoom span'
     says text ' to 10:20:00'
+    point mouse '#jobs canvas' 0,0 down 200,0
+    page_holds 'document.querySelector("#jobs .selection").offsetWidth === 200'
+    point mouse '#jobs canvas' up
 }
 
 # Job 2 waits 2 hours for job 1, and job 3 is killed by a fault after a second.
 use_the_keyboard() {
     t3e -m t3e:16 -c 'mpprun -n 16 busy 2h &; mpprun -n 8 busy 1h &; wait; mpprun -n 16 busy 1h &; run 1s; fault pe 3
-        run 59m59s; report r.html' >/dev/null
+        run 3599s; report r.html' >/dev/null 2>&1
     browser_open r.html
     text_of '#waits tbody tr:first-child'
     says text $'2\tbusy\tuser\t8\t00:00:00\t2h\t1h'

@@ -1,8 +1,6 @@
 // Canvases with tips, axes, and line charts.
 const PALETTE = ["#3b82cf", "#f08c2e", "#3fa66b", "#a06cd5", "#22b1c4", "#c9a227", "#2c6e7f", "#8a9a3a", "#7a86e8", "#b0764f"];
 const ALARM = "#e5312f";
-const TIME_STEPS = [1, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((n) => n * unit))
-  .concat([1, 2, 3, 6, 12].map((n) => n * HOUR), [1, 2, 7, 14, 30, 60].map((n) => n * DAY));
 const colourOf = (i) => PALETTE[i % PALETTE.length];
 
 // From pale to dark, for a share from 0 to 1.

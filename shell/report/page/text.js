@@ -1,5 +1,7 @@
 // Elements, and numbers and times as text. Text only ever enters the page as textContent.
 const [MINUTE, HOUR, DAY] = [60, 3600, 86400];
+const TIME_STEPS = [1, MINUTE].flatMap((unit) => [1, 2, 5, 10, 15, 30].map((n) => n * unit))
+  .concat([1, 2, 3, 6, 12].map((n) => n * HOUR), [1, 2, 7, 14, 30, 60].map((n) => n * DAY));
 
 function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
