@@ -16,7 +16,7 @@ static inline void list_init(struct chain *list)
 static inline void list_append(struct chain *list, struct chain *link)
 {
     *link = (struct chain){list, list->previous};
-    list->previous->next = link;
+    list->previous->next = link; /* NOLINT(clang-analyzer-core.NullDereference): a list is never unset */
     list->previous = link;
 }
 

@@ -13,7 +13,7 @@ void *__deregister_frame_info(const void *frames);
 extern char *__glib_assert_msg;
 
 static void *copy_failed[5];
-static volatile sig_atomic_t copying;
+static volatile sig_atomic_t copying, watchdog_has_fired;
 static struct crash found; /* not on the stack, which a failed walk jumps across */
 
 static void add_frame(const char *place)
@@ -122,6 +122,7 @@ IN_HANDLER static void on_watchdog(G_GNUC_UNUSED int number, G_GNUC_UNUSED sigin
     if (!current_task)
         return;
     current_task->cut_off = true;
+    watchdog_has_fired = true;
     crash_from_handler(SIGINT, "interrupted while no virtual time was passing");
 }
 
@@ -173,4 +174,11 @@ void crash_watchdog_arm(void)
 void crash_watchdog_disarm(void)
 {
     alarm(0);
+}
+
+bool crash_watchdog_has_fired(void)
+{
+    bool has_fired = watchdog_has_fired;
+    watchdog_has_fired = false;
+    return has_fired;
 }

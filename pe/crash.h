@@ -41,3 +41,6 @@ void crash_watchdog_disarm(void);
 
 /* Likewise, before an event that is known never to end. */
 void crash_watchdog_start(void);
+
+/* Whether it has ended a task since this was last asked. */
+bool crash_watchdog_has_fired(void);

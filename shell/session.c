@@ -42,9 +42,6 @@ static void hear(struct listener *listener, const struct notice *notice)
     if (app && app->unlogged)
         return;
     session_wake(session);
-    if (app && notice->kind == NOTICE_APP_ENDED && session->interrupted &&
-        app->exit_status == STATUS_INTERRUPTED)
-        session->journal->has_cut_off = true;
     if (!app || notice->kind != NOTICE_APP_ENDED || is_awaited(session, app) || session->quitting)
         return;
     const GArray *log = session->machine->log;

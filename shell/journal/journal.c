@@ -2,6 +2,7 @@
 #include "shell/journal/journal.h"
 
 #include "kernel/syscalls/undo.h"
+#include "pe/crash.h"
 #include "pe/inputs.h"
 #include "shell/command.h"
 #include "shell/outfile.h"
@@ -129,13 +130,13 @@ int journal_record(struct session *session, struct call *call,
     struct journal_entry entry = {g_strdupv(call->words), call->background,
                                   call->origin && g_str_has_prefix(call->origin, "stdin:"),
                                   session->clock.now, .curves = json_array_size(session->history->curves)};
-    journal->has_cut_off = false;
     struct clock before = session->clock;
     set_deaf(journal, false);
     int status = run(session, call, &has_acted, &entry.is_cut);
     set_deaf(journal, true);
     entry.end = journal_now(session);
-    entry.cuts_off = journal->has_cut_off;
+    entry.cuts_off = crash_watchdog_has_fired();
+    entry.is_cut |= entry.cuts_off;
     if (is_watch)
         stand_for_time(&entry);
     if (has_acted || session->clock.fired != before.fired || session->clock.count != before.count)

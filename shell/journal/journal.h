@@ -36,7 +36,6 @@ struct journal {
     GHashTable *inputs; /* by path */
     char *machine_name; /* as booted, or NULL */
     bool is_deaf;       /* no recorded command is under way */
-    bool has_cut_off;
     int64_t timers_fired;
 
     /* While an earlier journal is run again. */

@@ -43,8 +43,8 @@ slow_what_version_1_built_and_stored_still_works() {
         says out 5000050000
     done
     for name in old/shell/workloads/*.workload; do
-        "$old/t3e" --json workload "$name" --until 1h >before
-        results workload "$name" --until 1h
+        "$old/t3e" --json replay "$name" --until 1h >before
+        results replay "$name" --until 1h
         cat before >>out
         holds '(.[1] | keys) - (.[0] | keys) == [] and (map(.streams | map(.started)) | .[0] == .[1])'
     done

@@ -75,6 +75,20 @@ TEST(control_c_pauses_and_wait_goes_on)
     type("mpprun -n 10 sum\n", "5000050000");
 }
 
+TEST(where_control_c_fell_is_saved)
+{
+    type("mpprun -n 8 --time 1000s ring 1000000000\n", "Ctrl-C pauses");
+    assert_int_equal(write(terminal, "\003", 1), 1);
+    expect("paused at");
+    type("kill 1; save paused.json\n", "is saved");
+    type("load paused.json; save again.json\n", "is saved");
+    g_autofree char *paused = NULL, *again = NULL;
+    assert_true(g_file_get_contents("paused.json", &paused, NULL, NULL) &&
+                g_file_get_contents("again.json", &again, NULL, NULL));
+    assert_non_null(strstr(paused, "interrupted_at_event"));
+    assert_string_equal(paused, again);
+}
+
 TEST(control_c_stops_work_that_does_not_run_the_clock)
 {
     g_autoptr(GString) line = g_string_new("topo");
@@ -124,6 +138,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(tab_completes_and_history_recalls, start, stop),
         cmocka_unit_test_setup_teardown(control_c_stops_work_that_does_not_run_the_clock, start, stop),
+        cmocka_unit_test_setup_teardown(where_control_c_fell_is_saved, start, stop),
         cmocka_unit_test_setup_teardown(a_paste_runs_line_by_line, start, stop),
         cmocka_unit_test_setup_teardown(control_c_leaves_a_search, start, stop),
         cmocka_unit_test_setup_teardown(history_is_saved_as_it_is_made, start, stop),

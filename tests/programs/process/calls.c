@@ -66,7 +66,7 @@ static void files(void)
     fclose(fopen("b.txt", "w"));
     link("b.txt", "a.txt");
     symlink("a.txt", "c");
-    readlink("c", text, sizeof text);
+    printf("%zd\n", readlink("c", text, sizeof text));
     stat("c", &status);
     printf("%s %o %d ", text, status.st_mode, (int)status.st_nlink);
     stat(".", &status);
@@ -109,12 +109,12 @@ int main(int argc, char **argv)
     hsearch((ENTRY){"key", "value"}, ENTER);
     regex_t pattern;
     regcomp(&pattern, "a+b", REG_EXTENDED);
-    volatile double gamma = lgamma(argc - argc - 0.5);
+    volatile double gamma = lgamma((argc < 0) - 0.5);
     printf("%s %d %d %d %.3f\n", (char *)hsearch((ENTRY){"key"}, FIND)->data, depth,
            regexec(&pattern, "aab", 0, NULL, 0), signgam, gamma);
     regfree(&pattern);
     tdestroy(tree, (void (*)(void *))strlen);
-    pthread_once_t done = PTHREAD_ONCE_INIT;
+    static pthread_once_t done = PTHREAD_ONCE_INIT;
     pthread_once(&done, once);
     pthread_once(&done, once);
     pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;

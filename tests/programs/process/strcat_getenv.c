@@ -3,6 +3,6 @@
 #include <string.h>
 int main(void)
 {
-    puts(strcat(getenv("HOME"), "/results/output.txt"));
+    puts(strcat(getenv("HOME"), "/results/output.txt")); /* NOLINT: the mistake */
     return 0;
 }
