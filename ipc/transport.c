@@ -161,6 +161,7 @@ void transport_send(const struct endpoint *from, struct address to, struct messa
     const struct endpoint *receiver = transport_find(transport, to);
     message->parcel.from = from->pe->number;
     message->parcel.to = (receiver ? receiver : from)->pe->number;
+    message->parcel.account = from->account;
     message->parcel.arrive = arrive;
     network_send(transport->network, &message->parcel, when);
 }

@@ -14,7 +14,8 @@ struct address {
 struct endpoint {
     struct transport *transport;
     struct address address;
-    struct pe *pe; /* assign it to move the endpoint */
+    struct pe *pe;                /* assign it to move the endpoint */
+    struct link_account *account; /* where its messages are counted; NULL once opened, for the common one */
 };
 
 /* Set `parcel.bytes`, `deliver` and `drop`. It is the transport's from sending until one of them is called,

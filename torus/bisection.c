@@ -133,6 +133,8 @@ struct bisection bisection_find(const struct topology *topology)
 {
     int64_t bound = topology->faults ? 0 : topology->least_bisection;
     bool direct = !topology->plan && topology->router_count == topology->own_nodes;
+    for (node_id node = 0; direct && node < topology->own_nodes; node++)
+        direct = topology->router_of[node] == node;
     int64_t links = direct ? cut_between_routers(topology, bound) : cut_between_switches(topology);
     return (struct bisection){links, links == bound};
 }

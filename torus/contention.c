@@ -40,11 +40,19 @@ static int32_t most_links_of_a_router(const struct topology *topology)
     return most;
 }
 
+static int64_t outstanding_flits(const void *carrier, link_id link)
+{
+    const struct contention *contention = carrier;
+    time_ns wait_ns = contention->links[link].until - contention->network->clock->now;
+    return (int64_t)((double)MAX(0, wait_ns) / contention->wire.cycle_ns);
+}
+
 struct contention *contention_new(struct network *network, const struct params *params)
 {
     const struct topology *topology = network->topology;
     struct wire wire = wire_read(params);
-    bool has_choices = topology->dimensions || network->routing->kind->productive;
+    bool has_choices =
+        !network->routing->minimal && (topology->dimensions || network->routing->kind->productive);
     struct contention *contention = g_new(struct contention, 1);
     *contention = (struct contention){
         .network = network,
@@ -54,20 +62,24 @@ struct contention *contention_new(struct network *network, const struct params *
         .adapts = has_choices && !params_is(params, "network.adaptive", "off"),
         .links = g_new0(struct backlog, topology->link_count),
         .senders = g_new0(struct backlog, topology->node_count),
-        .receivers = g_new0(struct backlog, topology->node_count),
-        .path = g_new(link_id, (size_t)2 * topology->router_count),
-        .detour = g_new(link_id, (size_t)2 * topology->router_count),
+        .path = g_new(link_id, routing_most_hops(network->routing)),
+        .detour = g_new(link_id, routing_most_hops(network->routing)),
         .choices = g_new(link_id, most_links_of_a_router(topology))};
     contention->has_short_cuts = contention->adapts && topology->dimensions && !topology->full &&
                                  topology->router_count <= MOST_ROUTERS_MEASURED;
+    contention->receivers = wire_shares_port(params, topology) ? contention->senders
+                                                               : g_new0(struct backlog, topology->node_count);
+    network->routing->outstanding = outstanding_flits;
+    network->routing->carrier = contention;
     return contention;
 }
 
 void contention_free(struct contention *contention)
 {
     g_free(contention->links);
+    if (contention->receivers != contention->senders)
+        g_free(contention->receivers);
     g_free(contention->senders);
-    g_free(contention->receivers);
     g_free(contention->path);
     g_free(contention->detour);
     g_free(contention->choices);
@@ -200,7 +212,9 @@ static time_ns pass(struct contention *contention, const struct chunk *chunk, co
     for (int32_t i = hops - 1; i >= 0; i--) {
         struct backlog *link = &contention->links[path[i]];
         const struct stream *rival = rival_at(link, chunk);
-        time_ns here_ns = join(link, chunk, chunk->link_ns);
+        time_ns here_ns = join(
+            link, chunk,
+            (time_ns)((double)chunk->link_ns * link_flit_cycles(contention->network->topology, path[i])));
         here_ns = MAX(here_ns, chunk->port_ns);
         /* While it is held up further on, its packets stand in this link's buffers. */
         link->until += CLAMP(total_ns - here_ns - contention->buffered_ns, 0, MOST_BLOCKING * chunk->link_ns);
@@ -211,20 +225,35 @@ static time_ns pass(struct contention *contention, const struct chunk *chunk, co
     return total_ns;
 }
 
-time_ns contention_cross(struct contention *contention, struct stream *stream, node_id from,
-                         struct route route, int32_t bytes, time_ns *flight_ns)
+static time_ns long_cables_ns(const struct contention *contention, const link_id *path, int32_t hops,
+                              node_id from, node_id to)
+{
+    const struct topology *topology = contention->network->topology;
+    int64_t cycles = port_extra_cycles(topology, from) + port_extra_cycles(topology, to);
+    for (int32_t i = 0; i < hops; i++)
+        cycles += link_extra_cycles(topology, path[i]);
+    return llround((double)cycles * contention->wire.cycle_ns);
+}
+
+time_ns contention_cross(struct contention *contention, struct stream *stream, struct link_load *loads,
+                         node_id from, struct route route, int32_t bytes, time_ns *flight_ns)
 {
     struct network *network = contention->network;
     const struct wire *wire = &contention->wire;
     struct chunk chunk = {stream, network->clock, network->clock->now};
-    chunk.link_ns = (time_ns)((double)wire_flits(wire, bytes) * wire->cycle_ns + 0.5);
+    int64_t flits = wire_flits(wire, bytes);
+    chunk.link_ns = (time_ns)((double)flits * wire->cycle_ns + 0.5);
     chunk.port_ns = MAX(chunk.link_ns, (time_ns)(bytes * wire->node_ns_per_byte + 0.5));
 
     int32_t hops;
     const link_id *path = choose_path(contention, &chunk, network->topology->entry_of[from], route, &hops);
-    for (int32_t i = 0; i < hops; i++)
-        network->link_bytes[path[i]] += bytes;
+    for (int32_t i = 0; i < hops; i++) {
+        loads[path[i]].bytes += bytes;
+        loads[path[i]].flits += flits;
+    }
     *flight_ns += (hops + 1) * contention->hop_ns;
+    if (G_UNLIKELY(network->topology->speeds || network->topology->port_extra_cycles))
+        *flight_ns += long_cables_ns(contention, path, hops, from, route.destination);
 
     time_ns feed_ns = join(&contention->senders[from], &chunk, chunk.port_ns);
     time_ns pass_ns = pass(contention, &chunk, path, hops, route.destination);

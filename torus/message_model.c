@@ -40,7 +40,7 @@ static bool create(struct network *network, const struct params *params, G_GNUC_
                                     .lanes = g_new0(struct lane, (size_t)LANES * topology->node_count),
                                     .hop_ns = llround(wire.hop_cycles * wire.cycle_ns),
                                     .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
-                                    .path = g_new(link_id, (size_t)2 * topology->router_count)};
+                                    .path = g_new(link_id, routing_most_hops(network->routing))};
     return true;
 }
 
@@ -115,7 +115,8 @@ static void send_chunk(struct network *network, struct stream *stream, struct pa
         }
         if (at == parcel->from)
             parcel->route = route;
-        time_ns leg_ns = contention_cross(model->contention, stream, at, route, bytes, &flight_ns);
+        time_ns leg_ns =
+            contention_cross(model->contention, stream, parcel_loads(parcel), at, route, bytes, &flight_ns);
         slowest_ns = MAX(slowest_ns, leg_ns);
     } while ((at = route.destination) != parcel->to);
 

@@ -10,8 +10,8 @@ struct network *network_new(struct clock *clock, struct topology *topology, cons
                             uint64_t seed, GError **error)
 {
     struct network *network = g_new(struct network, 1);
-    *network = (struct network){
-        .clock = clock, .topology = topology, .link_bytes = g_new0(int64_t, topology->link_count)};
+    *network = (struct network){.clock = clock, .topology = topology};
+    ledger_init(&network->ledger, topology->link_count);
     network->barrier_units = g_new0(uint32_t, topology->node_count);
     TABLE_EACH (network_models, struct network_model, row) {
         if (params_is(params, "network.model", (*row)->name))
@@ -34,7 +34,7 @@ void network_free(struct network *network)
     if (network->routing)
         routing_free(network->routing);
     topology_free(network->topology);
-    g_free(network->link_bytes);
+    ledger_clear(&network->ledger);
     g_free(network->barrier_units);
     g_free(network);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pe/params.h"
+#include "torus/loads.h"
 #include "torus/routing.h"
 
 /* Embedded in the sender's message, and the network's from network_send until `arrive`. */
@@ -11,6 +12,7 @@ struct parcel {
     int64_t bytes;
     bool is_reply;                         /* replies have channels of their own */
     void (*arrive)(struct parcel *parcel); /* when its last byte is there */
+    struct link_account *account;          /* NULL for the common one */
 
     /* The model's own. */
     struct network *network;
@@ -29,10 +31,16 @@ struct network {
     struct routing *routing;
     uint32_t *barrier_units; /* by node: a bit for each that is in use */
     const struct network_model *model;
-    void *state;         /* the model's own */
-    int64_t *link_bytes; /* payload carried so far, by link */
-    int64_t resent;      /* chunks or packets that a fault caught */
+    void *state; /* the model's own */
+    struct link_ledger ledger;
+    int64_t resent; /* chunks or packets that a fault caught */
 };
+
+/* By link: where a parcel that has been sent is counted. */
+static inline struct link_load *parcel_loads(const struct parcel *parcel)
+{
+    return parcel->account ? parcel->account->loads : parcel->network->ledger.common.loads;
+}
 
 struct network_model {
     const char *name;

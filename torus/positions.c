@@ -68,6 +68,11 @@ struct short_text topology_router_name(const struct topology *topology, router_i
     if (topology->dimensions) {
         const int32_t *at = topology->positions[router];
         g_snprintf(name.text, sizeof name.text, "%d,%d,%d", at[0], at[1], at[2]);
+    } else if (topology->router_names) {
+        const char *end;
+        g_snprintf(name.text, sizeof name.text, "switch %s", topology->router_names[router]);
+        if (!g_utf8_validate(name.text, -1, &end))
+            name.text[end - name.text] = '\0';
     } else {
         g_snprintf(name.text, sizeof name.text, "switch %d", router);
     }

@@ -110,6 +110,7 @@ static node_id relay_by_search(struct routing *routing, router_id at, node_id to
 
 node_id relay_towards(struct routing *routing, router_id at, node_id to)
 {
+    routing = routing->minimal ? routing->minimal : routing;
     if (!routing->relays)
         routing->relays = g_new0(struct relays, 1);
     uint32_t hash = ((uint32_t)at * 0x85ebca6bU + (uint32_t)to) * 0x9e3779b1U;
@@ -156,6 +157,7 @@ static int32_t mark_searched_part(struct routing *routing, node_id root, node_id
 /* From the highest node down, so that the part with the OS PEs wins a tie. */
 void routing_find_cut_off(struct routing *routing, bool *cut_off)
 {
+    routing = routing->minimal ? routing->minimal : routing; /* so that no random detour decides it */
     const struct topology *topology = routing->topology;
     g_autofree node_id *part = g_new(node_id, topology->node_count);
     for (node_id node = 0; node < topology->node_count; node++)

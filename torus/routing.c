@@ -1,36 +1,66 @@
 #include "torus/routing.h"
 
+#include "pe/names.h"
 #include "torus/distances.h"
 #include "torus/relays.h"
 
 TABLE_DECLARE(routings, struct routing_kind);
 
+static bool is_for(const struct routing_kind *kind, const struct topology *topology)
+{
+    return !kind->topology || g_str_equal(kind->topology, topology->kind->name);
+}
+
+/* NULL if it does not suit the topology. */
+static struct routing *try_kind(const struct routing_kind *kind, const struct topology *topology,
+                                uint64_t seed, GError **error)
+{
+    struct routing *routing = g_new(struct routing, 1);
+    *routing = (struct routing){.kind = kind,
+                                .topology = topology,
+                                .random = random_stream(seed, "routing"),
+                                .channels = topology->wraps ? 2 : 1};
+    if (!kind->prepare(routing, error))
+        g_clear_pointer(&routing, routing_free);
+    return routing;
+}
+
+/* Those that suit the topology, between commas. */
+static char *suitable_names(const struct topology *topology)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, "minimal");
+    TABLE_EACH (routings, struct routing_kind, row) {
+        struct routing *routing = (*row)->topology ? NULL : try_kind(*row, topology, 0, NULL);
+        if (routing)
+            g_ptr_array_add(names, (char *)(*row)->name);
+        g_clear_pointer(&routing, routing_free);
+    }
+    g_ptr_array_sort(names, name_compare);
+    g_ptr_array_add(names, NULL);
+    return g_strjoinv(", ", (char **)names->pdata);
+}
+
 struct routing *routing_new(const char *name, const struct topology *topology, uint64_t seed, GError **error)
 {
-    const char *wanted = g_ascii_strcasecmp(name, "auto") == 0 ? topology->kind->routing : name;
+    bool is_own = g_ascii_strcasecmp(name, "auto") == 0 || g_ascii_strcasecmp(name, "minimal") == 0;
     TABLE_EACH (routings, struct routing_kind, row) {
-        if (g_ascii_strcasecmp(wanted, (*row)->name) != 0)
-            continue;
-        struct routing *routing = g_new(struct routing, 1);
-        *routing = (struct routing){.kind = *row,
-                                    .topology = topology,
-                                    .random = random_stream(seed, "routing"),
-                                    .channels = topology->wraps ? 2 : 1};
-        if ((*row)->prepare(routing, error))
-            return routing;
-        routing_free(routing);
-        return NULL;
+        if (g_ascii_strcasecmp(is_own ? topology->kind->routing : name, (*row)->name) == 0 &&
+            is_for(*row, topology))
+            return try_kind(*row, topology, seed, error);
     }
-    (void)fail(error, "there is no routing function '%.60s'; that of %s is '%s'", name, topology->name,
-               topology->kind->routing);
+    g_autofree char *names = suitable_names(topology);
+    (void)fail(error, "there is no routing function '%.60s'; %s takes %s", name, topology->name, names);
     return NULL;
 }
 
 static void forget(struct routing *routing)
 {
-    g_clear_pointer(&routing->data, g_free);
+    if (routing->data)
+        (routing->kind->free_data ? routing->kind->free_data : g_free)(g_steal_pointer(&routing->data));
     g_clear_pointer(&routing->relays, g_free);
     g_clear_pointer(&routing->distances, distances_free);
+    g_clear_pointer(&routing->minimal, routing_free);
 }
 
 void routing_free(struct routing *routing)
@@ -78,7 +108,7 @@ int32_t routing_walk(const struct routing *routing, router_id at, struct route r
             return count;
         if (links)
             links[count] = hop.link;
-        route.state = hop.state;
+        route_advance(&route, hop);
         at = routing->topology->links[hop.link].to;
     }
 }
@@ -90,7 +120,7 @@ int32_t routing_path(struct routing *routing, node_id from, node_id to, link_id 
         struct route route = {.destination = to};
         router_id at = topology->entry_of[from];
         if (!routing_begin(routing, at, &route) ||
-            (count && count + routing_walk(routing, at, route, NULL) > 2 * topology->router_count))
+            (count && count + routing_walk(routing, at, route, NULL) > routing_most_hops(routing)))
             return -1;
         count += routing_walk(routing, at, route, links + count);
         if (route.destination == to)
@@ -130,6 +160,12 @@ int32_t routing_productive(struct routing *routing, router_id at, struct route r
         *links = only;
         return 1;
     }
+    return routing_nearer_links(routing, at, route, links);
+}
+
+int32_t routing_nearer_links(struct routing *routing, router_id at, struct route route, link_id *links)
+{
+    const struct topology *topology = routing->topology;
     const int32_t *left = routing_distances(routing, topology->router_of[route.destination]);
     int32_t count = 0;
     for (link_id link = topology->first_link[at]; link < topology->first_link[at + 1]; link++) {
@@ -142,10 +178,10 @@ int32_t routing_productive(struct routing *routing, router_id at, struct route r
 bool routing_is_live(const struct routing *routing, router_id at, struct route route)
 {
     const struct topology *topology = routing->topology;
-    for (struct hop hop; topology->faults; route.state = hop.state) {
+    for (struct hop hop; topology->faults; route_advance(&route, hop)) {
         hop = routing->kind->next(routing, at, route);
         if (hop.link == NO_LINK)
-            break;
+            return at == topology->router_of[route.destination];
         if (topology->links[hop.link].down)
             return false;
         at = topology->links[hop.link].to;

@@ -13,13 +13,17 @@
 struct route {
     node_id destination;
     uint32_t state; /* the routing function's own; in a grid, bit d is set to go the negative way in d */
+    node_id via;    /* under valiant and ugal: a node whose router it has still to pass, or NO_DETOUR */
 };
 
-enum { ESCAPE_0 = 1, ESCAPE_1 = 2 };
+/* A shortest route uses the first two escape channels; one by way of another router may use four. */
+enum { ESCAPE_0 = 1, ESCAPE_1 = 2, MOST_ESCAPES = 4, ESCAPE_ANY = (1 << MOST_ESCAPES) - 1 };
+enum { NO_DETOUR = -1 };
 
 struct hop {
-    link_id link;     /* NO_LINK at the destination's router */
+    link_id link;     /* NO_LINK at the destination's router, or where a later fault left no way on */
     uint8_t channels; /* the escape channels that it may use there */
+    bool passed_via;  /* the route's `via` is behind it */
     uint32_t state;   /* the route's state once the hop is taken */
 };
 
@@ -27,10 +31,14 @@ struct routing {
     const struct routing_kind *kind;
     const struct topology *topology;
     struct random random;
-    int channels; /* the escape channels that it needs: 2, or 1 if it always allows both */
-    void *data;   /* the kind's own; freed with g_free when links change */
+    int channels; /* the escape channels that it needs; 1 if it always allows the first two */
+    void *data;   /* the kind's own; freed when links change */
     struct distances *distances;
     struct relays *relays;
+    struct routing *minimal; /* where this one takes detours: the topology's own, for each half of a route */
+    /* Set by whatever carries the traffic: the flits that are bound for a link or in its buffers. */
+    int64_t (*outstanding)(const void *carrier, link_id link);
+    const void *carrier;
 };
 
 struct routing_kind {
@@ -44,14 +52,23 @@ struct routing_kind {
     /* Optional: all that `next` would give, faster. */
     int32_t (*walk)(const struct routing *routing, router_id at, struct route route, link_id *links);
     /* Optional: routing_productive, off a grid. */
-    int32_t (*productive)(const struct routing *routing, router_id at, struct route route, link_id *links);
+    int32_t (*productive)(struct routing *routing, router_id at, struct route route, link_id *links);
+    const char *topology;          /* the one kind that it is for, where several share its name */
+    void (*free_data)(void *data); /* NULL for g_free */
 };
 
 #define ROUTING_KIND(id, ...)                                                                                \
     static const struct routing_kind id = {__VA_ARGS__};                                                     \
     TABLE_ROW(routings, struct routing_kind, id)
 
-/* The name "auto" is the topology's own function. */
+static inline void route_advance(struct route *route, struct hop hop)
+{
+    route->state = hop.state;
+    if (hop.passed_via)
+        route->via = NO_DETOUR;
+}
+
+/* The name "auto", or "minimal", is the topology's own function. */
 struct routing *routing_new(const char *name, const struct topology *topology, uint64_t seed, GError **error);
 void routing_free(struct routing *routing);
 
@@ -69,15 +86,23 @@ bool routing_begin(struct routing *routing, router_id at, struct route *route);
  * these, or has been given a relay. */
 int32_t routing_productive(struct routing *routing, router_id at, struct route route, link_id *links);
 
+/* For kinds: a `productive` that goes by the distances over live links. */
+int32_t routing_nearer_links(struct routing *routing, router_id at, struct route route, link_id *links);
+
 /* The links of a route from routing_begin, whether or not they are still up, for which `links` has room for
- * twice the router count. Returns how many there are; with `links` NULL it only counts. */
+ * routing_most_hops. Returns how many there are; with `links` NULL it only counts. */
 int32_t routing_walk(const struct routing *routing, router_id at, struct route route, link_id *links);
+
+static inline int32_t routing_most_hops(const struct routing *routing)
+{
+    return (routing->minimal ? 4 : 2) * routing->topology->router_count;
+}
 
 /* Marks, by node, those outside the largest set of nodes that can all reach each other. */
 void routing_find_cut_off(struct routing *routing, bool *cut_off);
 
-/* Writes the links from one node to another, through any relays, for which `links` has room for twice the
- * router count, and returns how many there are, or -1 if there is no way. */
+/* Writes the links from one node to another, through any relays, for which `links` has room for
+ * routing_most_hops, and returns how many there are, or -1 if there is no way. */
 int32_t routing_path(struct routing *routing, node_id from, node_id to, link_id *links);
 
 /* Whether the rest of a route crosses no link that is down. */

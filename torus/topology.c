@@ -2,6 +2,7 @@
 
 #include "pe/names.h"
 #include "torus/positions.h"
+#include "torus/topologies/build.h"
 
 #include <string.h>
 
@@ -49,6 +50,9 @@ void topology_free(struct topology *topology)
     g_free(topology->entry_of);
     g_free(topology->first_link);
     g_free(topology->links);
+    g_free(topology->speeds);
+    g_free(topology->port_extra_cycles);
+    g_strfreev(topology->router_names);
     g_free(topology->router_down);
     g_free(topology->positions);
     g_free(topology->plan);
@@ -94,4 +98,11 @@ void topology_set_router_down(struct topology *topology, router_id router, bool 
     topology->router_down[router] = down;
     for (link_id link = 0; link < topology->link_count; link++)
         update_down(topology, &topology->links[link]);
+}
+
+void topology_set_slowdown(struct topology *topology, link_id link, double slowdown)
+{
+    graph_speed(topology, link)->slowdown = (float)slowdown;
+    if (topology->links[link].back != NO_LINK)
+        graph_speed(topology, topology->links[link].back)->slowdown = (float)slowdown;
 }

@@ -9,6 +9,7 @@ typedef int32_t router_id;
 typedef int32_t link_id;
 
 enum { NO_LINK = -1, MOST_DIMENSIONS = 20, MOST_NODES = 1 << 20, MOST_LINKS = 1 << 23 };
+enum { MOST_LINK_CYCLES = 1000, MOST_SLOWDOWN = 10000 };
 
 struct link {
     router_id from, to;
@@ -20,6 +21,13 @@ struct link {
     bool down;      /* it is cut, or a router at either end is dead */
 };
 
+/* How a link differs from the network's ordinary one. */
+struct link_speed {
+    int32_t extra_cycles; /* in each hop, and in each credit */
+    float width;          /* the flits that it carries in a cycle when it is sound: at most 1 */
+    float slowdown;       /* by a fault; 1 without one */
+};
+
 struct topology {
     char *name;
     const struct topology_kind *kind;
@@ -29,9 +37,13 @@ struct topology {
     router_id *entry_of;  /* by node: where it sends, which differs only in a one-way network (omega) */
     link_id *first_link;  /* router r's outgoing links are first_link[r] to first_link[r + 1] - 1 */
     struct link *links;
-    bool is_bus;       /* its one router carries one transfer at a time */
-    bool *router_down; /* by router */
-    int32_t faults;    /* cut cables and dead routers */
+    struct link_speed *speeds;  /* by link; NULL while all are ordinary */
+    int32_t *port_extra_cycles; /* by node: the delay of a long cable to its router. May be NULL */
+    char **router_names;        /* where a file gave them; else NULL */
+    int32_t group_routers;      /* in each group of a dragonfly; else 0 */
+    bool is_bus;                /* its one router carries one transfer at a time */
+    bool *router_down;          /* by router */
+    int32_t faults;             /* cut cables and dead routers */
     int32_t (*positions)[3], extent[3];
     int64_t least_bisection; /* no halving of the whole network cuts fewer links; 0 if that is unknown */
     void *plan;              /* the kind's own; freed with g_free */
@@ -83,6 +95,30 @@ struct short_text topology_port_name(const struct topology *topology, link_id li
 /* These keep `down` and `faults` true. A cable is cut both ways. Follow them with routing_rebuild. */
 void topology_set_cut(struct topology *topology, link_id link, bool cut);
 void topology_set_router_down(struct topology *topology, router_id router, bool down);
+
+/* Makes a cable that many times slower, both ways. 1 mends it. Routes stay as they are. */
+void topology_set_slowdown(struct topology *topology, link_id link, double slowdown);
+
+static inline double link_slowdown(const struct topology *topology, link_id link)
+{
+    return topology->speeds ? topology->speeds[link].slowdown : 1;
+}
+
+/* The cycles that a link takes for each flit. */
+static inline double link_flit_cycles(const struct topology *topology, link_id link)
+{
+    return topology->speeds ? topology->speeds[link].slowdown / topology->speeds[link].width : 1;
+}
+
+static inline int32_t link_extra_cycles(const struct topology *topology, link_id link)
+{
+    return topology->speeds ? topology->speeds[link].extra_cycles : 0;
+}
+
+static inline int32_t port_extra_cycles(const struct topology *topology, node_id node)
+{
+    return topology->port_extra_cycles && node < topology->own_nodes ? topology->port_extra_cycles[node] : 0;
+}
 
 static inline int32_t grid_coordinate(const struct topology *topology, router_id router, int dimension)
 {

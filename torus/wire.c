@@ -11,6 +11,18 @@ PARAM(header, "network.header_flits", PARAM_INTEGER, "2", "Header flits in a pac
 PARAM(node, "network.node_bandwidth", PARAM_NUMBER, "340", "MB/s at which a PE feeds or drains the network",
       .least = 1);
 
+PARAM(duplex, "network.node_duplex", PARAM_CHOICE, "full",
+      "Whether a PE has its bandwidth each way (full), or both ways share it (half); auto is half on a T3E's "
+      "torus",
+      .choices = "auto|full|half");
+
+bool wire_shares_port(const struct params *params, const struct topology *topology)
+{
+    if (params_is(params, "network.node_duplex", "auto"))
+        return g_str_equal(topology->kind->name, "t3e");
+    return params_is(params, "network.node_duplex", "half");
+}
+
 struct wire wire_read(const struct params *params)
 {
     return (struct wire){

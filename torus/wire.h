@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pe/params.h"
+#include "torus/topology.h"
 
 struct wire {
     double cycle_ns;
@@ -11,6 +12,9 @@ struct wire {
 };
 
 struct wire wire_read(const struct params *params);
+
+/* Whether a PE's sending and receiving share its bandwidth. */
+bool wire_shares_port(const struct params *params, const struct topology *topology);
 
 /* The flits that carry that much payload, headers included. */
 static inline int64_t wire_flits(const struct wire *wire, int32_t bytes)

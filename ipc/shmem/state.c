@@ -48,6 +48,7 @@ static void create(struct world *world)
         sh->rank = &world->ranks[i];
         sh->all = all;
         endpoint_open(&sh->memory, world->transport, sh->rank->endpoint.pe);
+        sh->memory.account = sh->rank->endpoint.account;
         sh_teams_open(sh);
     }
     world_on_destroy(world, &all->cleanup, destroy);

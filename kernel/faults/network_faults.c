@@ -85,6 +85,25 @@ struct reach_change machine_set_router(struct machine *machine, router_id router
     return reroute(machine);
 }
 
+void machine_slow_link(struct machine *machine, link_id link, double slowdown)
+{
+    struct part_name name = cable_name(machine->network->topology, link);
+    topology_set_slowdown(machine->network->topology, link, slowdown);
+    if (slowdown > 1)
+        machine_log(machine, "fault", "%s is %g times slower", name.text, slowdown);
+    else
+        machine_log(machine, "repair", "%s has its full speed", name.text);
+}
+
+static void mend_slow_links(struct machine *machine)
+{
+    const struct topology *topology = machine->network->topology;
+    for (link_id link = 0; topology->speeds && link < topology->link_count; link++) {
+        if (link_slowdown(topology, link) > 1)
+            machine_slow_link(machine, link, 1);
+    }
+}
+
 bool machine_is_cut_off(const struct machine *machine, const struct node *node)
 {
     const struct reach *reach = machine_part(machine, "reach");
@@ -108,6 +127,8 @@ static void mend_all(struct machine *machine)
 static void hear(struct machine *machine, void *state, const struct notice *notice)
 {
     struct reach *reach = state;
+    if (notice->kind == NOTICE_REPAIR_ALL)
+        mend_slow_links(machine);
     if (notice->kind == NOTICE_REPAIR_ALL && machine->network->topology->faults)
         mend_all(machine);
     /* A PE whose CPU has been mended must still stay out of the next map while it is cut off. */

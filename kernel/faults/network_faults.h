@@ -14,6 +14,9 @@ struct reach_change {
 struct reach_change machine_set_link(struct machine *machine, link_id link, bool dead);
 struct reach_change machine_set_router(struct machine *machine, router_id router, bool dead);
 
+/* Makes a cable that many times slower; 1 mends it. */
+void machine_slow_link(struct machine *machine, link_id link, double slowdown);
+
 bool machine_is_cut_off(const struct machine *machine, const struct node *node);
 
 /* "link +x of 0,0,0 (to 1,0,0)", and "router 0,0,0" or "switch 7". */

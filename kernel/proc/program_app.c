@@ -110,6 +110,9 @@ static void start(struct app *app)
         rank->task.ended = task_ended;
         rank_start(rank++, machine->map[pe]->pe, app->nice);
     }
+    struct link_account *account = ledger_account(&machine->network->ledger, app->apid);
+    for (int32_t i = 0; i < own->world.size; i++)
+        own->world.ranks[i].endpoint.account = account;
     trees_open(&own->world);
 }
 

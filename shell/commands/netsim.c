@@ -23,11 +23,10 @@ static bool goes_on(const struct experiment *experiment, double fraction)
 /* Adds a point to the result, and returns it; NULL on failure. */
 static const json_t *measure(struct study *study, double load, GError **error)
 {
-    struct measurement measurement;
+    __attribute__((cleanup(measurement_clear))) struct measurement measurement = {0};
     study->experiment.load = load;
     if (!experiment_run(&study->experiment, &measurement, error))
         return NULL;
-    g_autoptr(GArray) deadlock G_GNUC_UNUSED = measurement.deadlock;
     if (measurement.outcome == OUTCOME_INTERRUPTED) {
         crash_watchdog_disarm();
         study->call->status = STATUS_INTERRUPTED;
@@ -167,23 +166,27 @@ COMMAND(
     "network, "
     "routers and faults. Without --load it finds the saturation point. A load is in flits a node a cycle. "
     "The machine's clock stands still meanwhile.",
-    OPTIONS(
-        {"routing", 0, "dimension|direction|adaptive|adaptive-sticky", "default: the network's own"},
-        {"traffic", 0, "TRAFFIC",
-         "uniform (default), transpose, tornado, bitcomp, bitrev, shuffle, neighbor, hotspot or coherence"},
-        {"load", 0, "L,L,...", "the loads to offer, up to 1"},
-        {"vcs", 0, "N", "virtual channels for each class; default 2, or 3 if adaptive"},
-        {"buffer", 0, "FLITS", "the buffer of each virtual channel; default 32"},
-        {"packet", 0, "FLITS", "the length of a packet; default 8"},
-        {"warmup", 0, "CYCLES", "cycles before measuring"}, {"cycles", 0, "CYCLES", "cycles to measure"},
-        {"drain", 0, NULL, "then stop the traffic, and run until all has arrived"},
-        {"classes", 0, SPLIT_CHOICES, "which classes have channels of their own"},
-        {"priority", 0, PRIORITY_CHOICES, "favour packets already in the network, or later classes"},
-        {"starvation", 0, "CYCLES", "a packet that has waited this long goes first; 0 for never"},
-        {"outstanding", 0, "N", "misses that a node may have at once; default 16"},
-        {"hot-node", 0, "N", "the hot spot; default 0"},
-        {"hot-fraction", 0, "F", "the share of packets sent there; default 0.1"},
-        {"input", 'i', "FILE",
-         "a CSV trace of packets: cycle, source, destination, and perhaps flits and class"},
-        {"output", 'o', "FILE", "write the trace's packets with their arrivals, as CSV"}),
+    OPTIONS({"routing", 0, "minimal|valiant|ugal|dimension|direction|adaptive|adaptive-sticky",
+             "default: the network's own"},
+            {"traffic", 0, "TRAFFIC",
+             "uniform (default), transpose, tornado, bitcomp, bitrev, shuffle, neighbor, randperm, "
+             "next-group, hotspot or coherence"},
+            {"load", 0, "L,L,...", "the loads to offer, up to 1"},
+            {"vcs", 0, "N",
+             "virtual channels for each class; default 2, 3 if adaptive, or what the routing needs"},
+            {"buffer", 0, "FLITS", "the buffer of each virtual channel; default 32"},
+            {"packet", 0, "FLITS", "the length of a packet; default 8"},
+            {"warmup", 0, "CYCLES", "cycles before measuring"}, {"cycles", 0, "CYCLES", "cycles to measure"},
+            {"drain", 0, NULL, "then stop the traffic, and run until all has arrived"},
+            {"classes", 0, SPLIT_CHOICES, "which classes have channels of their own"},
+            {"priority", 0, PRIORITY_CHOICES, "favour packets already in the network, or later classes"},
+            {"starvation", 0, "CYCLES", "a packet that has waited this long goes first; 0 for never"},
+            {"outstanding", 0, "N", "misses that a node may have at once; default 16"},
+            {"io-share", 0, "F", "the share of coherence accesses that read or write I/O; default 0"},
+            {"detail", 0, NULL, "show each virtual channel's use, and the slowest sources"},
+            {"hot-node", 0, "N", "the hot spot; default 0"},
+            {"hot-fraction", 0, "F", "the share of packets sent there; default 0.1"},
+            {"input", 'i', "FILE",
+             "a CSV trace of packets: cycle, source, destination, and perhaps flits and class"},
+            {"output", 'o', "FILE", "write the trace's packets with their arrivals, as CSV"}),
     .needs_no_machine = true, .run = run, .show = netsim_show);

@@ -14,6 +14,15 @@ static router_id parse_router(const struct machine *machine, const char *text, G
         const struct node *node = parse_pe(machine, text, error);
         return node ? topology->entry_of[node->pe->number] : -1;
     }
+    for (router_id router = 0; topology->router_names && router < topology->router_count; router++) {
+        if (g_str_equal(topology->router_names[router], text + strlen(prefix)))
+            return router;
+    }
+    if (topology->router_names) {
+        (void)fail(error, "%s has no '%.40s': its switches have the names in its file, such as switch:%.40s",
+                   machine->name, text, topology->router_names[0]);
+        return -1;
+    }
     int64_t number;
     if (parse_integer(text + strlen(prefix), 0, topology->router_count - 1, &number, NULL))
         return (router_id)number;
@@ -82,6 +91,23 @@ static bool is_fault(const struct call *call)
     return g_str_equal(call->word, "fault");
 }
 
+static bool slow_link(struct call *call, link_id link, GError **error)
+{
+    struct machine *machine = call->session->machine;
+    struct part_name name = cable_name(machine->network->topology, link);
+    double slowdown = 1;
+    if (!option_number(call, "slow", 1, MOST_SLOWDOWN, &slowdown, error))
+        return false;
+    if (machine->network->topology->links[link].down)
+        return fail(error, "%s is down; repair it first", name.text);
+    machine_slow_link(machine, link, slowdown);
+    name.text[0] = g_ascii_toupper(name.text[0]);
+    set_integer(call->result, "cut_off", 0);
+    set_integer(call->result, "rejoined", 0);
+    set_message(call, "%s runs %g times slower; routes stay as they are.", name.text, slowdown);
+    return true;
+}
+
 static bool run_link(struct call *call, GError **error)
 {
     struct machine *machine = call->session->machine;
@@ -89,7 +115,16 @@ static bool run_link(struct call *call, GError **error)
     link_id link = parse_link(call, error);
     if (link == NO_LINK)
         return false;
+    if (is_fault(call) && option_given(call, "slow"))
+        return slow_link(call, link, error);
     struct part_name name = cable_name(topology, link);
+    if (!is_fault(call) && link_slowdown(topology, link) > 1) {
+        machine_slow_link(machine, link, 1);
+        if (!topology->links[link].cut) {
+            report(call, name, false, (struct reach_change){0});
+            return true;
+        }
+    }
     if (!is_fault(call) && topology->links[link].down && !topology->links[link].cut)
         return fail(error, "%s is down only because a router at its end is; use 'repair router'", name.text);
     if (!check_change(name, topology->links[link].cut, is_fault(call), error))
@@ -116,7 +151,7 @@ COMMAND(fault_link, "fault link", "PE DIRECTION", "Faults", "Down a link both wa
         "DIRECTION is +x, -x, +y, -y, +z or -z, then +d4 and so on. In a network of switches it is a port's "
         "number, and switch:N may stand for the PE; 'route' shows both. Messages caught on the link are sent "
         "again. A PE that is cut off counts as down.",
-        .run = run_link, .show = show_message);
+        OPTIONS({"slow", 0, "F", "keep it up, but F times slower"}), .run = run_link, .show = show_message);
 COMMAND(fault_router, "fault router", "PE", "Faults", "Kill a PE's router, with all its links",
         "The PEs on it are cut off, and count as down. switch:N may stand for the PE.", .run = run_router,
         .show = show_message);

@@ -14,7 +14,7 @@ static json_t *position(const struct topology *topology, node_id node)
 static void add_leg(json_t *result, const struct routing *routing, node_id from, struct route route)
 {
     const struct topology *topology = routing->topology;
-    g_autofree link_id *links = g_new(link_id, (size_t)2 * topology->router_count);
+    g_autofree link_id *links = g_new(link_id, routing_most_hops(routing));
     int32_t hops = routing_walk(routing, topology->entry_of[from], route, links);
     json_t *path = json_object_get(result, "path");
     for (int32_t i = 0; i < hops; i++) {

@@ -74,13 +74,14 @@ static void show(G_GNUC_UNUSED const struct call *call, const json_t *result)
     printf("%s%48s %9s %9s %10s\n", STYLE("1"), "LINKS/", "NETWORK", "", "HOPS");
     printf("%-16s %6s %8s %8s %6s %9s %9s %4s %5s%s\n", "TOPOLOGY", "NODES", "SWITCHES", "LINKS", "SWITCH",
            "BANDWIDTH", "BISECTION", "MOST", "MEAN", STYLE("0"));
-    bool estimated = false, sampled = false;
+    bool has_torus = false, estimated = false, sampled = false;
     long long dead = 0;
     const json_t *row;
     size_t i;
     json_array_foreach (json_object_get(result, "topologies"), i, row) {
         show_row(row);
         estimated |= !is_exact(row, "bisection_exact");
+        has_torus |= g_ascii_strncasecmp(get_text(row, "topology"), "torus:", strlen("torus:")) == 0;
         sampled |= !is_exact(row, "hops_exact");
         dead += get_integer(row, "dead_links");
     }
@@ -88,6 +89,8 @@ static void show(G_GNUC_UNUSED const struct call *call, const json_t *result)
         puts("* The best cut found; a smaller one may exist.");
     if (sampled)
         puts("~ Hops are from a sample of the nodes.");
+    if (has_torus)
+        puts("A cable is one link. Irwin's lecture counts a torus's twice, as 4N and 6N.");
     if (dead)
         printf("%lld link%s down, and left out.\n", dead, dead == 1 ? " is" : "s are");
 }
@@ -95,7 +98,8 @@ static void show(G_GNUC_UNUSED const struct call *call, const json_t *result)
 COMMAND(
     topo, "topo", "[TOPOLOGY...]", "Networks", "Compare networks: size, bandwidth, bisection and distance",
     "A TOPOLOGY is torus:8x8x8 or mesh:8x8, of any shape, or one of ring, hypercube, crossbar, full, bus, "
-    "omega and fattree with a node count, as in ring:64. omega also takes ,radix=N and fattree ,edge=PORTS "
+    "omega, tree and fattree with a node count, as in ring:64; or dragonfly:p=2,a=4,h=2, hyperx:4x4,nodes=4 "
+    "or file:PATH. omega and tree also take ,radix=N and fattree ,edge=PORTS "
     ",core=PORTS and ,blocking=B. Without one, it is the machine's own network, faults included. "
     "Bandwidth and bisection are in links.",
     .needs_no_machine = true, .run = run, .show = show);

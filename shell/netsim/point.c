@@ -1,6 +1,8 @@
 /* A measurement as JSON. */
 #include "shell/netsim/netsim.h"
 
+enum { MOST_SOURCES_LISTED = 4096 }; /* unless they are asked for */
+
 static void set_number(json_t *object, const char *key, double value, bool known)
 {
     json_object_set_new(object, key, known ? json_real(round(value * 1e8) / 1e8) : json_null());
@@ -55,12 +57,47 @@ static void add_links(json_t *point, const struct topology *topology, const stru
     json_object_set_new(point, "deadlock_cycle", cycle);
 }
 
+/* A channel's use is its flits in a cycle, on the average link. */
+static void add_channels(json_t *point, const struct experiment *experiment,
+                         const struct measurement *measurement)
+{
+    struct channel_plan plan;
+    router_plan(&experiment->design, &plan, NULL);
+    double link_cycles = (double)measurement->measured_cycles * experiment->endpoints.topology->link_count;
+    json_t *channels = json_array();
+    for (int lane = 0; lane < plan.count; lane++) {
+        json_t *channel = json_pack("{s:s, s:I}", "name", plan.name[lane], "flits",
+                                    (json_int_t)measurement->channel_flits[lane]);
+        set_number(channel, "utilization", (double)measurement->channel_flits[lane] / MAX(1, link_cycles),
+                   true);
+        json_array_append_new(channels, channel);
+    }
+    json_object_set_new(point, "channels", channels);
+}
+
+static void add_sources(json_t *point, const struct endpoints *endpoints,
+                        const struct measurement *measurement)
+{
+    json_t *sources = json_array();
+    for (int32_t i = 0; i < endpoints->count; i++) {
+        const struct source_tally *tally = &measurement->sources[endpoints->nodes[i]];
+        json_t *source = node_json(endpoints->topology, endpoints->nodes[i]);
+        set_integer(source, "packets", tally->packets);
+        set_number(source, "latency_cycles", (double)tally->cycles / (double)MAX(1, tally->packets),
+                   tally->packets);
+        json_array_append_new(sources, source);
+    }
+    json_object_set_new(point, "sources", sources);
+}
+
 static void add_coherence(json_t *point, const struct measurement *measurement)
 {
     const struct summary *misses = &measurement->miss_latency;
     set_integer(point, "misses", misses->count);
     set_number(point, "miss_latency_cycles", misses->mean, misses->count);
     set_number(point, "p99_miss_latency_cycles", (double)misses->p99, misses->count);
+    set_integer(point, "io_reads", measurement->io_reads);
+    set_integer(point, "io_writes", measurement->io_writes);
     set_integer(point, "forwards", measurement->forwards);
     set_integer(point, "invalidations", measurement->invalidations);
     set_integer(point, "coherence_checks", measurement->checks);
@@ -86,5 +123,8 @@ json_t *point_json(const struct study *study, const struct measurement *measurem
     if (study->experiment.driver == &coherence_driver)
         add_coherence(point, measurement);
     add_links(point, study->experiment.endpoints.topology, measurement);
+    add_channels(point, &study->experiment, measurement);
+    if (study->experiment.endpoints.count <= MOST_SOURCES_LISTED || option_given(study->call, "detail"))
+        add_sources(point, &study->experiment.endpoints, measurement);
     return point;
 }

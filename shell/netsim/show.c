@@ -3,7 +3,7 @@
 
 #include "pe/units.h"
 
-enum { MOST_CHANNELS_SHOWN = 24 };
+enum { MOST_CHANNELS_SHOWN = 24, SOURCES_SHOWN = 5 };
 
 static bool is_in_state(const json_t *point, const char *state)
 {
@@ -89,6 +89,36 @@ static void show_busiest(const json_t *point)
     }
 }
 
+static int by_latency(const void *a, const void *b)
+{
+    double one = get_number(*(json_t *const *)a, "latency_cycles"),
+           other = get_number(*(json_t *const *)b, "latency_cycles");
+    return (one < other) - (one > other);
+}
+
+static void show_detail(const json_t *point)
+{
+    json_t *row;
+    size_t i;
+    printf("\nEach virtual channel's use of the average link, at load %.4g:\n", get_number(point, "offered"));
+    json_array_foreach (json_object_get(point, "channels"), i, row) {
+        if (get_integer(row, "flits"))
+            printf("  %6.2f%%  %s\n", 100 * get_number(row, "utilization"), get_text(row, "name"));
+    }
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    json_array_foreach (json_object_get(point, "sources"), i, row) {
+        if (get_integer(row, "packets"))
+            g_ptr_array_add(sources, row);
+    }
+    g_ptr_array_sort(sources, by_latency);
+    puts("\nThe sources with the longest latency, and the one with the shortest:");
+    for (i = 0; i < sources->len; i++) {
+        if (i < SOURCES_SHOWN || i + 1 == sources->len)
+            printf("  %9.2f  %s\n", get_number(sources->pdata[i], "latency_cycles"),
+                   get_text(sources->pdata[i], "name"));
+    }
+}
+
 static void show_deadlock(const json_t *point)
 {
     json_t *cycle = json_object_get(point, "deadlock_cycle"), *channel;
@@ -145,4 +175,6 @@ void netsim_show(const struct call *call, const json_t *result)
         }
     }
     show_busiest(telling_point(points));
+    if (option_given(call, "detail"))
+        show_detail(telling_point(points));
 }

@@ -42,7 +42,7 @@ static bool choose_network(struct study *study, GError **error)
     study->machine = call->session->machine;
     struct wire wire = wire_read(study->machine->params);
     experiment->endpoints.topology = study->machine->network->topology;
-    experiment->design = router_read(study->machine->params);
+    experiment->design = router_read(study->machine->params, study->machine->network->routing);
     experiment->packet_flits = wire.data_flits + wire.header_flits;
     return true;
 }
@@ -58,18 +58,35 @@ static bool choose_routing(struct study *study, GError **error)
     if (given) {
         design->adaptivity = adaptive + 1;
         design->adaptive_channels = adaptive >= 0;
-        function = adaptive < 0 ? given : function;
+        function = adaptive < 0                                                  ? given
+                   : study->machine && study->machine->network->routing->minimal ? "auto"
+                                                                                 : function;
     }
     experiment->routing = routing_new(function, experiment->endpoints.topology, experiment->seed, error);
-    if (!experiment->routing)
-        return false;
+    if (!experiment->routing) {
+        g_autoptr(GError) cause = error ? g_steal_pointer(error) : NULL;
+        return fail(error, "%s; netsim also has adaptive and adaptive-sticky", cause ? cause->message : "");
+    }
+    design->escapes_needed = experiment->routing->channels;
+    design->escape_channels = MAX(2, design->escapes_needed);
     study->routing_name = design->adaptivity == ADAPTIVE_OFF  ? experiment->routing->kind->name
                           : design->adaptivity == ADAPTIVE_ON ? "adaptive"
                                                               : "adaptive-sticky";
     return true;
 }
 
-static bool gather_crowd(struct study *study, GError **error)
+static void shuffle_endpoints(struct endpoints *endpoints, uint64_t seed)
+{
+    struct random random = random_stream(seed, "permutation");
+    node_id *shuffled = endpoints->shuffled = g_new0(node_id, endpoints->topology->own_nodes);
+    for (int32_t i = 0; i < endpoints->count; i++) {
+        node_id node = endpoints->nodes[i], other = endpoints->nodes[random_below(&random, i + 1)];
+        shuffled[node] = shuffled[other];
+        shuffled[other] = node;
+    }
+}
+
+static bool gather_endpoints(struct study *study, GError **error)
 {
     struct endpoints *endpoints = &study->experiment.endpoints;
     const struct topology *topology = endpoints->topology;
@@ -81,6 +98,7 @@ static bool gather_crowd(struct study *study, GError **error)
         if (!study->absent[node])
             endpoints->nodes[endpoints->count++] = node;
     }
+    shuffle_endpoints(endpoints, study->experiment.seed);
     return endpoints->count || fail(error, "faults have cut off every node");
 }
 
@@ -121,6 +139,7 @@ static bool choose_coherence(struct study *study, GError **error)
     int64_t outstanding = OUTSTANDING_MISSES;
     if (!REFUSE(study->call, error, "does not apply to coherence, whose packets have 2, 3 or 19 flits",
                 "packet") ||
+        !option_number(study->call, "io-share", 0, 1, &experiment->io_share, error) ||
         !option_integer(study->call, "outstanding", 1, MOST_OUTSTANDING, &outstanding, error))
         return false;
     if (experiment->endpoints.count > MOST_COHERENT_NODES ||
@@ -163,7 +182,7 @@ static bool choose_traffic(struct study *study, GError **error)
     bool coherence = g_ascii_strcasecmp(name, "coherence") == 0;
     if (!option_integer(call, "packet", 1, MOST_PACKET_FLITS, &flits, error) ||
         (!input && !REFUSE(call, error, "lists the packets of a trace, so it needs --input", "output")) ||
-        (!coherence && !REFUSE(call, error, "needs --traffic coherence", "outstanding")) ||
+        (!coherence && !REFUSE(call, error, "needs --traffic coherence", "outstanding", "io-share")) ||
         (g_ascii_strcasecmp(name, "hotspot") != 0 &&
          !REFUSE(call, error, "needs --traffic hotspot", "hot-node", "hot-fraction")))
         return false;
@@ -255,7 +274,7 @@ bool study_prepare(struct study *study, struct call *call, GError **error)
     study->call = call;
     study->experiment.seed = call->session->seed;
     return choose_loads(study, error) && choose_network(study, error) && choose_routing(study, error) &&
-           gather_crowd(study, error) && choose_traffic(study, error) && choose_channels(study, error) &&
+           gather_endpoints(study, error) && choose_traffic(study, error) && choose_channels(study, error) &&
            choose_buffers(study, error) && choose_policies(study, error) && choose_cycles(study, error);
 }
 
@@ -266,5 +285,6 @@ void study_clear(struct study *study)
     g_clear_pointer(&study->own_topology, topology_free);
     g_clear_pointer(&study->loads, g_array_unref);
     g_free(study->experiment.endpoints.nodes);
+    g_free(study->experiment.endpoints.shuffled);
     g_free(study->absent);
 }

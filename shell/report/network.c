@@ -5,19 +5,20 @@
 
 enum { BUSIEST_LINKS = 12, POINTS = 200, MOST_CABLES = 30000 };
 
-static int by_bytes(const void *a, const void *b, void *bytes)
+static int by_bytes(const void *a, const void *b, void *data)
 {
+    const struct link_load *loads = data;
     link_id x = *(const link_id *)a, y = *(const link_id *)b;
-    int64_t difference = ((const int64_t *)bytes)[y] - ((const int64_t *)bytes)[x];
+    int64_t difference = loads[y].bytes - loads[x].bytes;
     return difference ? (difference > 0) - (difference < 0) : x - y;
 }
 
-static link_id *busiest_first(const struct network *network)
+static link_id *busiest_first(const struct topology *topology, struct link_load *loads)
 {
-    link_id count = network->topology->link_count, *order = g_new0(link_id, count + 1);
+    link_id count = topology->link_count, *order = g_new0(link_id, count + 1);
     for (link_id i = 0; i < count; i++)
         order[i] = i;
-    qsort_r(order, count, sizeof *order, by_bytes, network->link_bytes);
+    qsort_r(order, count, sizeof *order, by_bytes, loads);
     return order;
 }
 
@@ -49,7 +50,8 @@ static json_t *levels(const struct topology *topology)
 static void add_cables(json_t *graph, const struct network *network)
 {
     const struct topology *topology = network->topology;
-    g_autofree link_id *order = busiest_first(network);
+    g_autofree struct link_load *loads = ledger_total(&network->ledger);
+    g_autofree link_id *order = busiest_first(topology, loads);
     g_autofree bool *listed = g_new0(bool, topology->link_count + 1);
     json_t *cables = json_array();
     int64_t left_out = 0;
@@ -62,10 +64,10 @@ static void add_cables(json_t *graph, const struct network *network)
             left_out++;
             continue;
         }
-        json_t *back = link->back == NO_LINK ? json_null() : json_integer(network->link_bytes[link->back]);
-        json_array_append_new(cables, json_pack("[i, i, I, o, i, i]", link->from, link->to,
-                                                (json_int_t)network->link_bytes[order[i]], back, link->down,
-                                                link->wraps));
+        json_t *back = link->back == NO_LINK ? json_null() : json_integer(loads[link->back].bytes);
+        json_array_append_new(cables,
+                              json_pack("[i, i, I, o, i, i]", link->from, link->to,
+                                        (json_int_t)loads[order[i]].bytes, back, link->down, link->wraps));
     }
     json_object_set_new(graph, "cables", cables);
     set_integer(graph, "cables_left_out", left_out);
@@ -97,16 +99,16 @@ json_t *report_network(const struct machine *machine)
 json_t *report_links(const struct machine *machine)
 {
     const struct topology *topology = machine->network->topology;
-    int64_t *bytes = machine->network->link_bytes;
-    g_autofree link_id *order = busiest_first(machine->network);
-    if (!topology->link_count || !bytes[order[0]])
+    g_autofree struct link_load *loads = ledger_total(&machine->network->ledger);
+    g_autofree link_id *order = busiest_first(topology, loads);
+    if (!topology->link_count || !loads[order[0]].bytes)
         return NULL;
     json_t *busiest = json_array(), *ranked = json_array();
-    for (int i = 0; i < MIN(BUSIEST_LINKS, topology->link_count) && bytes[order[i]]; i++) {
+    for (int i = 0; i < MIN(BUSIEST_LINKS, topology->link_count) && loads[order[i]].bytes; i++) {
         g_autofree char *name = link_name(topology, &topology->links[order[i]]);
-        json_array_append_new(busiest, json_pack("[s, I]", name, (json_int_t)bytes[order[i]]));
+        json_array_append_new(busiest, json_pack("[s, I]", name, (json_int_t)loads[order[i]].bytes));
     }
     for (link_id i = 0; i < topology->link_count; i += topology->link_count / POINTS + 1)
-        json_array_append_new(ranked, json_pack("[i, I]", i + 1, (json_int_t)bytes[order[i]]));
+        json_array_append_new(ranked, json_pack("[i, I]", i + 1, (json_int_t)loads[order[i]].bytes));
     return json_pack("{s:i, s:o, s:o}", "count", topology->link_count, "busiest", busiest, "ranked", ranked);
 }

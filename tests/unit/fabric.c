@@ -16,6 +16,9 @@ static const char *const shapes[] = {
     "hypercube:32",
     "t3e:4x4x2+2x4x1@0,4,0+2x4x1@0,0,2",
     "full:9",
+    "tree:20",
+    "hyperx:3x3,nodes=2",
+    "dragonfly:p=2,a=3,h=2,global=7",
     "crossbar:8",
     "bus:8",
     "omega:32",
@@ -35,7 +38,7 @@ struct bench {
     struct fabric *fabric;
     struct fabric_client client;
     struct random random;
-    int64_t resent;
+    int64_t resent, *carried;
     int32_t count;
     int64_t arrivals[MOST_PACKETS]; /* by packet; 0 until then */
     int32_t hops[MOST_PACKETS];
@@ -52,6 +55,12 @@ static const struct cargo *deliver(struct fabric_client *client, const struct ca
     return NULL;
 }
 
+static void crossed(struct fabric_client *client, G_GNUC_UNUSED const struct cargo *cargo, link_id link,
+                    G_GNUC_UNUSED int lane)
+{
+    OWNER(client, struct bench, client)->carried[link]++;
+}
+
 /* NULL if the routing does not suit the shape. */
 static struct bench *bench_new(const char *shape, const char *routing, struct router_design design,
                                uint64_t seed)
@@ -64,9 +73,13 @@ static struct bench *bench_new(const char *shape, const char *routing, struct ro
         return NULL;
     }
     bench->random = random_stream(seed, shape);
-    bench->client = (struct fabric_client){.deliver = deliver,
-                                           .carried = g_new0(int64_t, bench->topology->link_count),
-                                           .resent = &bench->resent};
+    bench->client = (struct fabric_client){.deliver = deliver, .crossed = crossed, .resent = &bench->resent};
+    bench->carried = g_new0(int64_t, bench->topology->link_count);
+    design.escapes_needed = bench->routing->channels;
+    if (bench->routing->minimal) {
+        design.escape_channels = bench->routing->channels;
+        design.adaptive_channels = design.adaptivity = ADAPTIVE_OFF;
+    }
     bench->fabric = fabric_new(bench->routing, &design, &bench->client, NULL);
     return g_steal_pointer(&bench);
 }
@@ -76,7 +89,7 @@ static void bench_free(struct bench *bench)
     fabric_free(bench->fabric);
     routing_free(bench->routing);
     topology_free(bench->topology);
-    g_free(bench->client.carried);
+    g_free(bench->carried);
     g_free(bench);
 }
 
@@ -84,7 +97,7 @@ static int32_t send_at(struct bench *bench, int64_t cycle, node_id from, node_id
                        int32_t flits)
 {
     assert_true(bench->count < MOST_PACKETS);
-    fabric_send(bench->fabric, &(struct cargo){from, to, flits, .weight = 1, .class = class,
+    fabric_send(bench->fabric, &(struct cargo){from, to, flits, .class = class,
                                                .owner = &bench->arrivals[bench->count], .born = cycle});
     return bench->count++;
 }
@@ -162,10 +175,10 @@ static void overload_during_faults(struct bench *bench, G_GNUC_UNUSED uint64_t s
         routing_rebuild(bench->routing);
         fabric_reroute(bench->fabric);
         for (link_id link = 0; link < topology->link_count; link++)
-            before[link] = bench->client.carried[link];
+            before[link] = bench->carried[link];
         fabric_advance(bench->fabric, fabric_cycle(bench->fabric) + random_below(&bench->random, 40));
         for (link_id link = 0; link < topology->link_count; link++)
-            assert_true(!topology->links[link].down || bench->client.carried[link] == before[link]);
+            assert_true(!topology->links[link].down || bench->carried[link] == before[link]);
     }
     resent_in_storms += bench->resent;
 }

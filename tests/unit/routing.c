@@ -6,6 +6,8 @@
 #include "torus/routing.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static const char SN6702[] = "t3e:8x12x8+8x4x2@0,12,0+4x12x1@0,0,8";
 static const char *const shapes[] = {
@@ -22,6 +24,12 @@ static const char *const shapes[] = {
     "t3e:4x4x3",
     "t3e:4x4x2+2x4x1@0,4,0+2x4x1@0,0,2",
     "full:9",
+    "tree:21",
+    "tree:20,radix=3",
+    "hyperx:4x3,nodes=2",
+    "hyperx:2x3x2",
+    "dragonfly:p=2,a=3,h=2",
+    "dragonfly:p=1,a=4,h=2,groups=6",
     "crossbar:8",
     "bus:8",
     "omega:32",
@@ -34,14 +42,15 @@ static const char *const shapes[] = {
 
 TABLE_DECLARE(routings, struct routing_kind);
 
-enum { MOST_DEAD_LINKS = 20, COIN_TOSSES = 4 };
+enum { MOST_DEAD_LINKS = 20, COIN_TOSSES = 4, MOST_NODES_DETOURED = 40, RANDOM_GRAPHS = 500 };
 
 static int sn6702_sets = 1;
 
-/* Channel 2 * link + c waits for bit 2 * port + c' of the router that the link leads to. */
+/* Channel MOST_ESCAPES * link + c waits for channel d of the ports in waits_for[channel][d], at the router
+ * that the link leads to. */
 struct dependencies {
     const struct topology *topology;
-    uint64_t *waits_for;
+    uint32_t (*waits_for)[MOST_ESCAPES];
     uint8_t *visit;
     bool merge_channels;
 };
@@ -50,7 +59,7 @@ static void add_route(struct dependencies *graph, const struct routing *routing,
                       struct route route)
 {
     const struct topology *topology = routing->topology;
-    link_id walked[64];
+    link_id walked[128];
     int32_t hops = routing_walk(routing, at, route, walked), count = 0;
     for (struct hop last = {NO_LINK}, hop; (hop = routing->kind->next(routing, at, route)).link != NO_LINK;
          last = hop) {
@@ -61,11 +70,11 @@ static void add_route(struct dependencies *graph, const struct routing *routing,
             g_error("%s, %s: a bad hop from router %d to node %d", topology->name, routing->kind->name, at,
                     route.destination);
         hop.channels = graph->merge_channels ? ESCAPE_0 : hop.channels;
-        for (int c = 0; c < 2; c++) {
-            if (last.channels >> c & 1)
-                graph->waits_for[2 * last.link + c] |= (uint64_t)hop.channels << 2 * port;
+        for (int c = 0; c < MOST_ESCAPES; c++) {
+            for (int d = 0; last.channels >> c & 1 && d < MOST_ESCAPES; d++)
+                graph->waits_for[MOST_ESCAPES * last.link + c][d] |= (hop.channels >> d & 1U) << port;
         }
-        route.state = hop.state;
+        route_advance(&route, hop);
         at = link->to;
     }
     assert_true(count == hops && at == topology->router_of[route.destination]);
@@ -96,10 +105,12 @@ static bool leads_to_cycle(struct dependencies *graph, int32_t channel)
     if (graph->visit[channel] != UNSEEN)
         return graph->visit[channel] == OPEN;
     graph->visit[channel] = OPEN;
-    int32_t first = 2 * graph->topology->first_link[graph->topology->links[channel / 2].to];
-    for (uint64_t rest = graph->waits_for[channel]; rest; rest &= rest - 1) {
-        if (leads_to_cycle(graph, first + __builtin_ctzll(rest)))
-            return true;
+    link_id first = graph->topology->first_link[graph->topology->links[channel / MOST_ESCAPES].to];
+    for (int d = 0; d < MOST_ESCAPES; d++) {
+        for (uint32_t rest = graph->waits_for[channel][d]; rest; rest &= rest - 1) {
+            if (leads_to_cycle(graph, MOST_ESCAPES * (first + __builtin_ctz(rest)) + d))
+                return true;
+        }
     }
     graph->visit[channel] = DONE;
     return false;
@@ -107,8 +118,9 @@ static bool leads_to_cycle(struct dependencies *graph, int32_t channel)
 
 static bool has_cycle(struct dependencies *graph)
 {
-    g_autofree uint8_t *visit = graph->visit = g_new0(uint8_t, 2 * (size_t)graph->topology->link_count + 1);
-    for (int32_t channel = 0; channel < 2 * graph->topology->link_count; channel++) {
+    g_autofree uint8_t *visit = graph->visit =
+        g_new0(uint8_t, MOST_ESCAPES * (size_t)graph->topology->link_count + 1);
+    for (int32_t channel = 0; channel < MOST_ESCAPES * graph->topology->link_count; channel++) {
         if (leads_to_cycle(graph, channel))
             return true;
     }
@@ -132,7 +144,7 @@ static void check_reach(struct routing *routing)
 {
     const struct topology *topology = routing->topology;
     g_autofree bool *cut_off = g_new(bool, topology->node_count);
-    g_autofree link_id *links = g_new(link_id, 2 * (size_t)topology->router_count);
+    g_autofree link_id *links = g_new(link_id, routing_most_hops(routing));
     g_autofree int32_t *hops = g_new(int32_t, topology->router_count);
     routing_find_cut_off(routing, cut_off);
     for (node_id from = 0; from < topology->node_count; from += 1 + topology->node_count / 128) {
@@ -169,7 +181,8 @@ static void replace_faults(struct topology *topology, int set, int sets)
  */
 static bool can_deadlock(struct topology *topology, struct routing *routing, int sets, bool merge_channels)
 {
-    g_autofree uint64_t *waits_for = g_new0(uint64_t, 2 * (size_t)topology->link_count + 1);
+    g_autofree void *waits_for =
+        g_new0(uint32_t, (size_t)MOST_ESCAPES * MOST_ESCAPES * (topology->link_count + 1));
     struct dependencies graph = {topology, waits_for, .merge_channels = merge_channels};
     for (int set = 0; set <= sets; set++) {
         replace_faults(topology, set, MAX(1, sets));
@@ -188,9 +201,12 @@ static int check_shape(const char *shape, int service_nodes, int sets)
         struct topology *topology = topology_new(shape, NULL);
         topology_add_service_nodes(topology, service_nodes);
         struct routing *routing = routing_new((*row)->name, topology, 1, NULL);
-        if (routing && can_deadlock(topology, routing, sets, false))
+        /* Detours multiply the routes, so they get fewer faults, and only small networks. */
+        bool is_checked = routing && routing->kind == *row &&
+                          !(routing->minimal && topology->node_count > MOST_NODES_DETOURED);
+        if (is_checked && can_deadlock(topology, routing, routing->minimal ? MIN(sets, 2) : sets, false))
             g_error("%s has a cycle of channels under %s routing", shape, (*row)->name);
-        suited += routing != NULL;
+        suited += is_checked;
         g_clear_pointer(&routing, routing_free);
         topology_free(topology);
     }
@@ -206,6 +222,69 @@ TEST(no_topology_has_a_cycle_of_escape_channels)
 TEST(sn6702_has_no_cycle_of_escape_channels)
 {
     assert_int_equal(check_shape(SN6702, 0, sn6702_sets), 1);
+}
+
+/* A random tree, more random cables, and nodes on some of the switches. */
+static struct topology *random_graph(int seed)
+{
+    struct random random = random_stream(seed, "graph");
+    g_autoptr(GString) text = g_string_new("from,to\n");
+    uint32_t switches = 2 + random_below(&random, 15);
+    for (uint32_t i = 1; i < switches; i++)
+        g_string_append_printf(text, "%u,%u\n", i, random_below(&random, i));
+    for (uint32_t left = random_below(&random, 2 * switches); left; left--) {
+        uint32_t one = random_below(&random, switches);
+        g_string_append_printf(text, "%u,%u\n", one,
+                               (one + 1 + random_below(&random, switches - 1)) % switches);
+    }
+    for (uint32_t node = seed % 2 ? switches : 0; node; node--)
+        g_string_append_printf(text, "node%u,%u\n", node, random_below(&random, switches));
+    int file = memfd_create("graph", 0);
+    assert_int_equal(write(file, text->str, text->len), text->len);
+    g_autofree char *name = g_strdup_printf("file:/proc/self/fd/%d", file);
+    struct topology *topology = topology_new(name, NULL);
+    close(file);
+    return topology;
+}
+
+TEST(no_random_graph_has_a_cycle_of_escape_channels)
+{
+    int need_two = 0;
+    for (int seed = 0; seed < RANDOM_GRAPHS; seed++) {
+        struct topology *topology = random_graph(seed);
+        struct routing *routing = routing_new(seed % 10 ? "minimal" : "valiant", topology, seed, NULL);
+        if (can_deadlock(topology, routing, 4, false))
+            g_error("the graph of seed %d has a cycle of channels", seed);
+        need_two += !routing->minimal && can_deadlock(topology, routing, 0, true);
+        routing_free(routing);
+        topology_free(topology);
+    }
+    /* The graphs are hard enough: on one channel, some of the same routes could deadlock. */
+    assert_true(need_two > RANDOM_GRAPHS / 10);
+}
+
+TEST(a_dead_link_changes_only_the_routes_that_cross_it)
+{
+    for (int seed = 0; seed < 50; seed++) {
+        struct topology *whole = random_graph(seed), *broken = random_graph(seed);
+        link_id dead = seed % whole->link_count, before[64], after[64];
+        topology_set_cut(broken, dead, true);
+        struct routing *old = routing_new("auto", whole, 1, NULL),
+                       *new = routing_new("auto", broken, 1, NULL);
+        for (int32_t pair = 0, nodes = whole->node_count; pair < nodes * nodes; pair++) {
+            int32_t hops = routing_path(old, pair / nodes, pair % nodes, before), crossings = 0;
+            for (int32_t i = 0; i < hops; i++)
+                crossings += broken->links[before[i]].down;
+            if (crossings)
+                continue;
+            assert_int_equal(routing_path(new, pair / nodes, pair % nodes, after), hops);
+            assert_memory_equal(before, after, hops * sizeof *before);
+        }
+        routing_free(old);
+        routing_free(new);
+        topology_free(whole);
+        topology_free(broken);
+    }
 }
 
 TEST(a_ring_with_one_channel_has_a_cycle)
@@ -226,7 +305,8 @@ TEST(whole_networks_route_by_shortest_paths)
         struct topology *topology = topology_new(shapes[i], NULL);
         struct routing *routing = routing_new("auto", topology, 1, NULL);
         int32_t hops[128], scratch[256];
-        for (node_id from = 0; from < topology->node_count && !strchr(shapes[i], '+'); from++) {
+        for (node_id from = 0;
+             from < topology->node_count && !strchr(shapes[i], '+') && !topology->group_routers; from++) {
             distances_search(topology, topology->entry_of[from], hops, scratch);
             for (node_id to = 0; to < topology->node_count; to++)
                 assert_int_equal(routing_path(routing, from, to, scratch), hops[topology->router_of[to]]);
@@ -262,6 +342,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_topology_has_a_cycle_of_escape_channels),
         cmocka_unit_test(sn6702_has_no_cycle_of_escape_channels),
+        cmocka_unit_test(no_random_graph_has_a_cycle_of_escape_channels),
+        cmocka_unit_test(a_dead_link_changes_only_the_routes_that_cross_it),
         cmocka_unit_test(a_ring_with_one_channel_has_a_cycle),
         cmocka_unit_test(whole_networks_route_by_shortest_paths),
         cmocka_unit_test(plain_xyz_order_fails_on_sn6702),

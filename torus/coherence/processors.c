@@ -51,9 +51,10 @@ static void access_until_miss(struct run *run, int32_t place, int64_t cycle)
             (int32_t)random_below(&processor->random, experiment->endpoints.count * BLOCKS_A_HOME);
         enum access access = random_below(&processor->random, READS_A_WRITE + 1) ? ACCESS_READ : ACCESS_WRITE;
         struct miss *miss = free_register(registers, experiment->outstanding, block);
-        if (!miss || copies_access(&all->protocol.blocks[block].copies, node) >= access)
+        bool is_io = experiment->io_share > 0 && random_fraction(&processor->random) < experiment->io_share;
+        if (!miss || (!is_io && copies_access(&all->protocol.blocks[block].copies, node) >= access))
             continue;
-        *miss = (struct miss){.node = node, .block = block, .access = access};
+        *miss = (struct miss){.node = node, .block = block, .access = access, .is_io = is_io};
         processor->in_use++;
         protocol_begin(&all->protocol, miss, cycle);
         return;

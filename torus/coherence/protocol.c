@@ -1,6 +1,20 @@
 #include "torus/coherence/protocol.h"
 
-enum message { REQUEST, FORWARD, INVALIDATE, BLOCK_FROM_MEMORY, BLOCK_FROM_CACHE, WRITE_BACK, ACK, DONE };
+enum message {
+    REQUEST,
+    FORWARD,
+    INVALIDATE,
+    BLOCK_FROM_MEMORY,
+    BLOCK_FROM_CACHE,
+    WRITE_BACK,
+    ACK,
+    DONE,
+    IO_READ,
+    IO_WRITE,
+    IO_DATA,
+    IO_ACK
+};
+enum { IO_ENTRY = 3, IO_EXIT = 2 };
 
 static const struct {
     uint8_t class, flits;
@@ -14,6 +28,10 @@ static const struct {
     [WRITE_BACK] = {CLASS_BLOCK_RESPONSE, BLOCK_FLITS},
     [ACK] = {CLASS_RESPONSE, ACK_FLITS},
     [DONE] = {CLASS_RESPONSE, ACK_FLITS},
+    [IO_READ] = {CLASS_READ_IO, REQUEST_FLITS},
+    [IO_WRITE] = {CLASS_WRITE_IO, BLOCK_FLITS},
+    [IO_DATA] = {CLASS_BLOCK_RESPONSE, BLOCK_FLITS},
+    [IO_ACK] = {CLASS_RESPONSE, ACK_FLITS},
 };
 
 static node_id home_of(const struct protocol *protocol, const struct miss *miss)
@@ -21,7 +39,8 @@ static node_id home_of(const struct protocol *protocol, const struct miss *miss)
     return protocol->run->experiment->endpoints.nodes[miss->block / BLOCKS_A_HOME];
 }
 
-/* Where a router has the ports, the cache enters by the first and two memory controllers by the next. */
+/* Where a router has the ports, the cache enters by the first, two memory controllers by the next, and I/O by
+ * the last. */
 static struct cargo wrap(enum message message, node_id from, node_id to, struct miss *miss, int64_t cycle)
 {
     return (struct cargo){.from = from,
@@ -29,8 +48,10 @@ static struct cargo wrap(enum message message, node_id from, node_id to, struct 
                           .flits = messages[message].flits,
                           .weight = messages[message].flits,
                           .class = messages[message].class,
-                          .entry = messages[message].from_memory ? 1 + miss->block % 2 : 0,
-                          .exit = miss->block % 2,
+                          .entry = message == IO_DATA || message == IO_ACK ? IO_ENTRY
+                                   : messages[message].from_memory         ? 1 + miss->block % 2
+                                                                           : 0,
+                          .exit = message == IO_READ || message == IO_WRITE ? IO_EXIT : miss->block % 2,
                           .tag = message,
                           .owner = miss,
                           .born = cycle};
@@ -44,6 +65,8 @@ static void post(struct protocol *protocol, enum message message, node_id from, 
     bool measured = cycle >= run->start && cycle < run->end;
     run->measurement->forwards += measured && message == FORWARD;
     run->measurement->invalidations += measured && message == INVALIDATE;
+    run->measurement->io_reads += measured && message == IO_READ;
+    run->measurement->io_writes += measured && message == IO_WRITE;
     protocol->packets++;
     miss->flits += cargo.flits;
     fabric_send(run->fabric, &cargo);
@@ -59,7 +82,8 @@ void protocol_begin(struct protocol *protocol, struct miss *miss, int64_t cycle)
 {
     miss->began = cycle;
     miss->flits = 0;
-    post(protocol, REQUEST, miss->node, home_of(protocol, miss), miss, cycle);
+    enum message first = !miss->is_io ? REQUEST : miss->access == ACCESS_READ ? IO_READ : IO_WRITE;
+    post(protocol, first, miss->node, home_of(protocol, miss), miss, cycle);
 }
 
 /* A writer displaces every sharer, and a reader the oldest if the directory has no room. */
@@ -153,6 +177,10 @@ static bool must_wait(struct protocol *protocol, const struct block *block, cons
         return lacks_room(protocol, BLOCK_FROM_CACHE, cargo);
     case INVALIDATE:
         return lacks_room(protocol, ACK, cargo);
+    case IO_READ:
+        return lacks_room(protocol, IO_DATA, cargo);
+    case IO_WRITE:
+        return lacks_room(protocol, IO_ACK, cargo);
     default:
         return false;
     }
@@ -186,6 +214,14 @@ const struct cargo *protocol_deliver(struct protocol *protocol, const struct car
     case WRITE_BACK:
         block->memory = miss->value;
         take_closing(protocol, block, miss, cycle);
+        break;
+    case IO_READ:
+    case IO_WRITE:
+        post(protocol, cargo->tag == IO_READ ? IO_DATA : IO_ACK, cargo->to, miss->node, miss, cycle);
+        break;
+    case IO_DATA:
+    case IO_ACK:
+        protocol->closed(protocol, miss);
         break;
     case DONE:
         take_closing(protocol, block, miss, cycle);

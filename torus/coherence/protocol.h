@@ -3,6 +3,7 @@
  *
  * - Clean: request -> home, block -> requester; invalidations -> sharers, acknowledgements -> requester.
  * - Dirty: request -> home, forward -> owner, block -> requester, and after a read -> home too.
+ * - I/O: read -> device, data -> requester; or write -> device, acknowledgement -> requester.
  */
 #pragma once
 
@@ -18,6 +19,7 @@ struct miss {
     node_id node;
     int32_t block; /* -1 while the register is free */
     enum access access;
+    bool is_io; /* it goes to the I/O port of the block's home, and passes the caches by */
     int64_t began;
     uint32_t value;
     int32_t flits;       /* of all its packets so far */

@@ -9,8 +9,9 @@ enum {
     PREFERENCE_SHIFT = 40,
     MOST_APPEAL = 7,
     RANK_ORDINARY = 1 << 19, /* ranks below are for starving packets, by age; 0 is for the special class */
-    MOST_BOOKED_AHEAD = WHEEL_SLOTS - MOST_CREDIT_CYCLES - 1,
 };
+
+G_STATIC_ASSERT(MOST_BOOKED_AHEAD + MOST_CREDIT_CYCLES + MOST_LINK_CYCLES < WHEEL_SLOTS);
 
 /* A head while it looks at its outputs. */
 struct bidder {
@@ -23,11 +24,16 @@ struct bidder {
     bool lacks_room;
 };
 
-/* A bus carries one packet at a time, so all its outputs are one gate. */
+/* A bus carries one packet at a time, so all its outputs are one gate. So are the two ways of a shared port.
+ */
 static inline struct gate *output_gate(struct fabric *fabric, port_id id)
 {
-    bool shared = G_UNLIKELY(fabric->is_bus) && id >= fabric->first_ejection;
-    return &fabric->ports[shared ? fabric->first_ejection : id].output;
+    if (G_UNLIKELY(fabric->is_bus) && id >= fabric->first_ejection)
+        id = fabric->first_ejection;
+    else if (fabric->design.shares_port && id >= fabric->first_ejection)
+        id = fabric->first_injection +
+             (id - fabric->first_ejection) / fabric->design.local_outputs * fabric->design.local_inputs;
+    return &fabric->ports[id].output;
 }
 
 static inline uint64_t channels_wanted(const struct fabric *fabric, const struct packet *packet,
@@ -126,7 +132,7 @@ static bool follows_write(const struct fabric *fabric, port_id input, const stru
 {
     const struct channel_plan *plan = &fabric->plan;
     uint64_t lanes = input >= fabric->first_source ? UINT64_C(1) << plan->group[CLASS_WRITE_IO]
-                                                   : plan->escape[CLASS_WRITE_IO][ESCAPE_0 | ESCAPE_1];
+                                                   : plan->escape[CLASS_WRITE_IO][ESCAPE_ANY];
     for (; lanes && fabric->design.split == CLASSES_COHERENCE; lanes &= lanes - 1) {
         const struct packet *write = fabric->channels[channel_at(fabric, input, __builtin_ctzll(lanes))].head;
         for (; write; write = write->next) {
@@ -244,8 +250,15 @@ static inline void cross_link(struct fabric *fabric, struct packet *packet, link
     packet->hops++;
     packet->escaped = !(fabric->plan.adaptive[packet->cargo.class] >> lane & 1);
     packet->route.state = packet->escape_state;
+    packet->route.via = packet->passes_via ? NO_DETOUR : packet->route.via;
     packet->stays_escaped |= packet->escaped && packet->detours;
-    fabric->client->carried[link] += packet->cargo.weight;
+    if (G_UNLIKELY(fabric->topology->speeds)) {
+        /* Over a narrow or slow link the tail is late, and a router sends on only what it can finish. */
+        int64_t late = llround(packet->cargo.flits * (link_flit_cycles(fabric->topology, link) - 1));
+        fabric->ports[link].output.free_at += late;
+        packet->ready += late;
+    }
+    fabric->client->crossed(fabric->client, &packet->cargo, link, lane);
 }
 
 static inline void grant(struct fabric *fabric, const struct bid *bid, int64_t now)
@@ -264,7 +277,8 @@ static inline void grant(struct fabric *fabric, const struct bid *bid, int64_t n
     struct packet *packet =
         channel_pop(fabric, bid->channel, start, in->free_at + (port->kind != PORT_INJECTION));
     int lane = pick_lane(fabric, port, bid->output, packet);
-    packet->ready = start + (port->kind == PORT_INJECTION ? INJECTION_CYCLES : fabric->design.hop_cycles);
+    packet->ready = start + (port->kind == PORT_INJECTION ? INJECTION_CYCLES : fabric->design.hop_cycles) +
+                    extra_cycles(fabric, bid->output);
     if (port->kind == PORT_LINK)
         cross_link(fabric, packet, bid->output, lane);
     else if (port->kind == PORT_EJECTION)

@@ -48,6 +48,15 @@ static void wire_ports(struct fabric *fabric)
         fabric->parked[i] = -1;
 }
 
+static int64_t outstanding_flits(const void *carrier, link_id link)
+{
+    const struct fabric *fabric = carrier;
+    int64_t packets = 0;
+    for (int lane = 0; lane < fabric->plan.count; lane++)
+        packets += fabric->channels[channel_at(fabric, link, lane)].used;
+    return packets * fabric->longest_flits;
+}
+
 struct fabric *fabric_new(struct routing *routing, const struct router_design *design,
                           struct fabric_client *client, GError **error)
 {
@@ -56,6 +65,7 @@ struct fabric *fabric_new(struct routing *routing, const struct router_design *d
     *fabric = (struct fabric){.routing = routing,
                               .topology = topology,
                               .is_bus = topology->is_bus,
+                              .has_long_cables = topology->port_extra_cycles,
                               .random = random_stream(routing->random.state, "router"),
                               .client = client,
                               .design = *design,
@@ -77,11 +87,14 @@ struct fabric *fabric_new(struct routing *routing, const struct router_design *d
     fabric->productive = g_new(link_id, topology->link_count + 1);
     fabric->blocks = g_ptr_array_new_with_free_func(g_free);
     wire_ports(fabric);
+    routing->outstanding = outstanding_flits;
+    routing->carrier = fabric;
     return g_steal_pointer(&fabric);
 }
 
 void fabric_free(struct fabric *fabric)
 {
+    fabric->routing->outstanding = NULL;
     g_ptr_array_unref(fabric->blocks);
     g_free(fabric->ports);
     g_free(fabric->channels);
@@ -132,6 +145,7 @@ void fabric_send(struct fabric *fabric, const struct cargo *cargo)
             : new_spares(fabric, BLOCK_ITEMS + MIN(fabric->packets, MOST_BLOCK_ITEMS), sizeof *packet);
     fabric->spare_packets = packet->next;
     fabric->packets++;
+    fabric->longest_flits = MAX(fabric->longest_flits, cargo->flits);
     *packet = (struct packet){
         .ready = cargo->born, .route.destination = cargo->to, .serial = fabric->serial++, .cargo = *cargo};
     packet->cargo.port_cycles = MAX(cargo->port_cycles, cargo->flits);

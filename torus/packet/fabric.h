@@ -12,7 +12,7 @@ struct cargo {
     node_id from, to;
     int32_t flits;
     int32_t port_cycles; /* a node takes this long to feed or drain it, if that is longer than its flits */
-    int32_t weight;      /* added to `carried` at each link */
+    int32_t weight;      /* the client's own: its payload */
     uint8_t class;
     uint8_t entry, exit; /* local ports; the router's last stands in for any that it lacks */
     uint8_t tag;         /* the client's own, like `owner` */
@@ -27,8 +27,9 @@ struct fabric_client {
      * returns that answer, and is asked again each cycle. */
     const struct cargo *(*deliver)(struct fabric_client *client, const struct cargo *cargo, int32_t hops,
                                    int64_t cycle);
+    /* It has been granted that virtual channel of a link. */
+    void (*crossed)(struct fabric_client *client, const struct cargo *cargo, link_id link, int lane);
     int32_t inbox_slots; /* packets of a class that a node holds before it takes them; 0 for any number */
-    int64_t *carried;    /* by link */
     int64_t *resent;     /* counts the packets that faults send back; may be NULL */
 };
 

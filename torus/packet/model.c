@@ -129,6 +129,14 @@ static const struct cargo *deliver(struct fabric_client *client, const struct ca
     return NULL;
 }
 
+static void crossed(G_GNUC_UNUSED struct fabric_client *client, const struct cargo *cargo, link_id link,
+                    G_GNUC_UNUSED int lane)
+{
+    struct link_load *load = &parcel_loads(cargo->owner)[link];
+    load->bytes += cargo->weight;
+    load->flits += cargo->flits;
+}
+
 static void inject(struct network *network, struct parcel *parcel)
 {
     struct packet_model *model = network->state;
@@ -155,13 +163,13 @@ static void links_changed(struct network *network)
 static bool create(struct network *network, const struct params *params, GError **error)
 {
     g_autofree struct packet_model *model = g_new(struct packet_model, 1);
-    struct router_design design = router_read(params);
-    *model = (struct packet_model){
-        .network = network,
-        .client = {sent, deliver, .carried = network->link_bytes, .resent = &network->resent},
-        .wire = wire_read(params),
-        .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
-        .tick.fire = tick};
+    struct router_design design = router_read(params, network->routing);
+    design.shares_port = wire_shares_port(params, network->topology);
+    *model = (struct packet_model){.network = network,
+                                   .client = {sent, deliver, crossed, .resent = &network->resent},
+                                   .wire = wire_read(params),
+                                   .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
+                                   .tick.fire = tick};
     model->fabric = fabric_new(network->routing, &design, &model->client, error);
     if (!model->fabric)
         return params_blame(params, "network.model", error);

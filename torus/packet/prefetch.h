@@ -55,6 +55,4 @@ PREFETCHER prefetch_grants(const struct fabric *fabric, int32_t at)
         return;
     prefetch_ends(head, sizeof *head);
     __builtin_prefetch(&fabric->channels[channel_at(fabric, near->output, near->likely_lane)]);
-    if (near->output < fabric->first_injection)
-        __builtin_prefetch(&fabric->client->carried[near->output]);
 }

@@ -1,7 +1,5 @@
 #include "torus/packet/router.h"
 
-#include "torus/routing.h"
-
 PARAM(classes, "network.classes", PARAM_CHOICE, "request-reply",
       "Which classes of packet have virtual channels of their own", .choices = SPLIT_CHOICES);
 PARAM(adaptive, "network.adaptive", PARAM_CHOICE, "on",
@@ -39,17 +37,22 @@ static int read_choice(const struct params *params, const char *name)
     return choice_index(param_find(name)->choices, params_text(params, name));
 }
 
-static int32_t read_buffer(const struct params *params, const char *name)
+static int32_t read_buffer(const struct params *params, const char *name, const struct topology *topology)
 {
     struct wire wire = wire_read(params);
-    int64_t packets = params_integer(params, name);
-    int64_t round_trip = wire.hop_cycles + params_integer(params, "network.credit_cycles");
+    int64_t packets = params_integer(params, name), longest = 0;
+    for (link_id link = 0; topology->speeds && link < topology->link_count; link++)
+        longest = MAX(longest, link_extra_cycles(topology, link));
+    for (node_id node = 0; topology->port_extra_cycles && node < topology->own_nodes; node++)
+        longest = MAX(longest, port_extra_cycles(topology, node));
+    int64_t round_trip = wire.hop_cycles + params_integer(params, "network.credit_cycles") + 2 * longest;
     return packets == PARAM_AUTO ? MAX(4, round_trip / (wire.data_flits + wire.header_flits) + 2) : packets;
 }
 
-struct router_design router_read(const struct params *params)
+struct router_design router_read(const struct params *params, const struct routing *routing)
 {
-    enum adaptivity adaptivity = read_choice(params, "network.adaptive");
+    /* The adaptive channels take shortest ways, which would undo a detour. */
+    enum adaptivity adaptivity = routing->minimal ? ADAPTIVE_OFF : read_choice(params, "network.adaptive");
     return (struct router_design){
         .hop_cycles = wire_read(params).hop_cycles,
         .credit_cycles = params_integer(params, "network.credit_cycles"),
@@ -57,11 +60,12 @@ struct router_design router_read(const struct params *params)
             llround((double)params_integer(params, "network.resend") / wire_read(params).cycle_ns),
         .split = read_choice(params, "network.classes"),
         .adaptivity = adaptivity,
-        .escape_channels = 2,
+        .escape_channels = MAX(2, routing->channels),
+        .escapes_needed = routing->channels,
         .adaptive_channels = adaptivity != ADAPTIVE_OFF,
         .shares_adaptive = params_is(params, "network.adaptive_channel", "shared"),
-        .escape_buffer = read_buffer(params, "network.escape_buffer"),
-        .adaptive_buffer = read_buffer(params, "network.adaptive_buffer"),
+        .escape_buffer = read_buffer(params, "network.escape_buffer", routing->topology),
+        .adaptive_buffer = read_buffer(params, "network.adaptive_buffer", routing->topology),
         .nominates = params_is(params, "network.allocator", "nominate"),
         .prefers_straight = params_is(params, "network.prefer_straight", "yes"),
         .seeks_room = params_is(params, "network.prefer_room", "yes"),
@@ -101,15 +105,20 @@ static uint64_t add_channels(struct channel_plan *plan, int32_t count, int32_t s
     return mask;
 }
 
-/* The lower half of the channels stands for VC0 and the upper for VC1. A single one must do for both. */
-static void split_escape(uint64_t *escape, uint64_t mask)
+/* Deals a run of channels out evenly to the escape channels that the routing function names. Those left over
+ * serve them all, which is safe while each has one to itself. Where they are too few, the first must double.
+ */
+static void split_escape(const struct router_design *design, uint64_t *escape, uint64_t mask)
 {
-    uint64_t upper = mask;
-    for (int lower = __builtin_popcountll(mask) / 2; lower; lower--)
-        upper &= upper - 1;
-    escape[ESCAPE_0] = mask == upper ? mask : mask & ~upper;
-    escape[ESCAPE_1] = upper;
-    escape[ESCAPE_0 | ESCAPE_1] = mask;
+    int needed = MAX(2, design->escapes_needed), count = __builtin_popcountll(mask), each = count / needed;
+    for (int named = 0; mask && named < needed; named++) {
+        uint64_t own = each ? ((UINT64_C(1) << each) - 1) << named * each
+                            : UINT64_C(1) << MAX(0, named - (needed - count));
+        if (each && count % needed)
+            own |= ((UINT64_C(1) << count % needed) - 1) << needed * each;
+        for (int set = 0; set <= ESCAPE_ANY; set++)
+            escape[set] |= set >> named & 1 ? own << __builtin_ctzll(mask) : 0;
+    }
 }
 
 static void add_group(const struct router_design *design, struct channel_plan *plan, enum packet_class class)
@@ -121,10 +130,10 @@ static void add_group(const struct router_design *design, struct channel_plan *p
                                                            : "reply";
     if (class == CLASS_SPECIAL) {
         /* It has no escape channels, so it must never wait for a buffer. */
-        split_escape(plan->escape[class], add_channels(plan, 1, UNBOUNDED, "", class_name));
+        split_escape(design, plan->escape[class], add_channels(plan, 1, UNBOUNDED, "", class_name));
         return;
     }
-    split_escape(plan->escape[class],
+    split_escape(design, plan->escape[class],
                  add_channels(plan, design->escape_channels, design->escape_buffer, owner, "VC"));
     if (class && design->shares_adaptive)
         plan->adaptive[class] = plan->adaptive[0];
@@ -144,7 +153,7 @@ bool router_plan(const struct router_design *design, struct channel_plan *plan, 
             add_group(design, plan, class);
             continue;
         }
-        split_escape(plan->escape[class], plan->escape[class - 1][ESCAPE_0 | ESCAPE_1]);
+        split_escape(design, plan->escape[class], plan->escape[class - 1][ESCAPE_ANY]);
         plan->adaptive[class] = plan->adaptive[class - 1];
     }
     return plan->count <= MOST_CHANNELS ||

@@ -2,6 +2,7 @@
  * are settings of it. */
 #pragma once
 
+#include "torus/routing.h"
 #include "torus/wire.h"
 
 /* In the order of dependence: serving a packet may need one of a later class, never one of an earlier. */
@@ -33,6 +34,7 @@ struct router_design {
     enum class_split split;
     enum adaptivity adaptivity;
     int32_t escape_channels, adaptive_channels; /* for each group of classes */
+    int32_t escapes_needed;                     /* by the routing function; 0 stands for 2 */
     bool shares_adaptive;                       /* among the groups */
     int32_t escape_buffer, adaptive_buffer;     /* packets a channel */
     bool nominates;                             /* inputs choose before outputs; iSLIP is the reverse */
@@ -41,20 +43,21 @@ struct router_design {
     enum priority priority;
     int32_t starvation_cycles; /* 0 for no such rule */
     int32_t local_inputs, local_outputs;
+    bool shares_port; /* a node feeds or drains the network, but not both at once */
 };
 
 /* Which virtual channels of a link each class may use, as bit masks. */
 struct channel_plan {
     int32_t count;
-    uint8_t group[CLASS_COUNT];      /* classes of one group share their channels */
-    uint64_t escape[CLASS_COUNT][4]; /* by a hop's `channels` */
+    uint8_t group[CLASS_COUNT];                   /* classes of one group share their channels */
+    uint64_t escape[CLASS_COUNT][ESCAPE_ANY + 1]; /* by a hop's `channels` */
     uint64_t adaptive[CLASS_COUNT];
     int32_t slots[MOST_CHANNELS];
     char name[MOST_CHANNELS][CHANNEL_NAME_BYTES];
 };
 
-/* The machine's own. */
-struct router_design router_read(const struct params *params);
+/* The machine's own, with the escape channels that its routing needs. */
+struct router_design router_read(const struct params *params, const struct routing *routing);
 
 /* The input-queued router that BookSim's figures are for, with two escape channels and no adaptive one. */
 struct router_design router_reference(void);

@@ -12,7 +12,8 @@
 typedef int32_t port_id;
 typedef int32_t channel_id; /* port << channel_bits | virtual channel */
 
-enum { WHEEL_SLOTS = 256, BATCH_CHANNELS = 61 };
+/* The wheel reaches as far as a credit over the longest link, for a grant that is booked ahead. */
+enum { MOST_BOOKED_AHEAD = 191, WHEEL_SLOTS = 2048, BATCH_CHANNELS = 61 };
 
 struct packet {
     struct packet *next;
@@ -23,6 +24,7 @@ struct packet {
     uint64_t choices; /* more outputs, for their adaptive channels: a bit for each from first_choice */
     port_id output, first_choice;
     uint32_t escape_state; /* the route's, if it takes an escape channel */
+    bool passes_via;       /* likewise */
     bool steered, detours; /* `output` is no step nearer */
 
     bool escaped, stays_escaped, resent;
@@ -90,12 +92,14 @@ struct fabric {
     struct packet *spare_packets;
     GPtrArray *blocks; /* of packets and batches */
     uint32_t serial;
+    int32_t longest_flits; /* of the packets so far: what a slot stands for */
 
     struct routing *routing;
     const struct topology *topology;
     bool is_bus;
-    bool is_large;       /* for the host's caches */
-    link_id *productive; /* room for the links of any router */
+    bool has_long_cables; /* between nodes and their routers */
+    bool is_large;        /* for the host's caches */
+    link_id *productive;  /* room for the links of any router */
     struct random random;
     struct fabric_client *client;
     struct router_design design;
@@ -186,6 +190,19 @@ static inline void channel_push(struct fabric *fabric, channel_id id, struct pac
     channel_wake(fabric, id, channel->ready);
 }
 
+/* What a long wire adds to the way into a port, and to the credits that go back. */
+static inline int32_t extra_cycles(const struct fabric *fabric, port_id port)
+{
+    if (port < fabric->first_injection)
+        return link_extra_cycles(fabric->topology, port);
+    if (G_LIKELY(!fabric->has_long_cables))
+        return 0;
+    return port_extra_cycles(fabric->topology,
+                             port < fabric->first_ejection
+                                 ? (port - fabric->first_injection) / fabric->design.local_inputs
+                                 : (port - fabric->first_ejection) / fabric->design.local_outputs);
+}
+
 /* The head leaves at `cycle`, and the next may follow from `then`. */
 static inline struct packet *channel_pop(struct fabric *fabric, channel_id id, int64_t cycle, int64_t then)
 {
@@ -197,10 +214,12 @@ static inline struct packet *channel_pop(struct fabric *fabric, channel_id id, i
         channel->ready = MAX(then, channel->head->ready);
         channel_wake(fabric, id, channel->ready);
     }
-    if (port_of(fabric, id) >= fabric->first_source)
+    if (port_of(fabric, id) >= fabric->first_source) {
         channel->used--;
-    else
-        wheel_add(fabric, &fabric->credits[(cycle + fabric->design.credit_cycles) & (WHEEL_SLOTS - 1)], id);
+        return packet;
+    }
+    int64_t credited = cycle + fabric->design.credit_cycles + extra_cycles(fabric, port_of(fabric, id));
+    wheel_add(fabric, &fabric->credits[credited & (WHEEL_SLOTS - 1)], id);
     return packet;
 }
 

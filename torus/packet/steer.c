@@ -63,7 +63,7 @@ bool fabric_steer(struct fabric *fabric, port_id at, struct packet *packet)
     const uint64_t *escape = plan->escape[packet->cargo.class];
     if (at >= fabric->first_source) {
         go_to(packet, at - fabric->first_source + fabric->first_injection,
-              escape[ESCAPE_0 | ESCAPE_1] | plan->adaptive[packet->cargo.class]);
+              escape[ESCAPE_ANY] | plan->adaptive[packet->cargo.class]);
         return true;
     }
     router_id router = fabric->ports[at].router;
@@ -72,6 +72,8 @@ bool fabric_steer(struct fabric *fabric, port_id at, struct packet *packet)
     packet->stays_escaped |= packet->route.destination != packet->cargo.to;
     struct hop hop = fabric->routing->kind->next(fabric->routing, router, packet->route);
     if (hop.link == NO_LINK) {
+        if (G_UNLIKELY(router != fabric->topology->router_of[packet->route.destination]))
+            return false;
         channel_id box = inbox(fabric, packet->route.destination, &packet->cargo);
         go_to(packet, port_of(fabric, box), UINT64_C(1) << lane_of(fabric, box));
         return true;
@@ -80,6 +82,7 @@ bool fabric_steer(struct fabric *fabric, port_id at, struct packet *packet)
         return false;
     go_to(packet, hop.link, escape[hop.channels]);
     packet->escape_state = hop.state;
+    packet->passes_via = hop.passed_via;
     if (may_adapt(fabric, packet))
         add_choices(fabric, router, packet);
     return true;

@@ -10,7 +10,7 @@ static struct hop next(const struct routing *routing, router_id at, struct route
     if (stage == omega->stages - 1)
         return (struct hop){.link = NO_LINK};
     return (struct hop){topology->first_link[at] + tag / omega->digit_value[stage] % omega->radix,
-                        ESCAPE_0 | ESCAPE_1, 0};
+                        ESCAPE_0 | ESCAPE_1};
 }
 
 /* A switch past the first stage reaches only the outputs that begin with the digits taken so far. */

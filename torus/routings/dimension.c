@@ -29,7 +29,7 @@ static struct hop next(const struct routing *routing, router_id at, struct route
         uint8_t channels = !topology->wraps       ? ESCAPE_0 | ESCAPE_1
                            : state & HIGH_CHANNEL ? ESCAPE_1
                                                   : ESCAPE_0;
-        return (struct hop){grid_link(topology, at, d, state >> d & 1), channels, state};
+        return (struct hop){grid_link(topology, at, d, state >> d & 1), channels, .state = state};
     }
     return (struct hop){.link = NO_LINK};
 }

@@ -5,8 +5,7 @@ static struct hop next(const struct routing *routing, router_id at, struct route
 {
     const struct topology *topology = routing->topology;
     router_id to = topology->router_of[route.destination];
-    return (struct hop){at == to ? NO_LINK : topology->first_link[at] + to - (to > at), ESCAPE_0 | ESCAPE_1,
-                        0};
+    return (struct hop){at == to ? NO_LINK : topology->first_link[at] + to - (to > at), ESCAPE_0 | ESCAPE_1};
 }
 
 ROUTING_KIND(direct, "direct", routing_is_own, routing_begin_fixed, next);

@@ -52,10 +52,10 @@ static struct hop take(const struct topology *topology, router_id at, int d, boo
     link_id link = grid_link(topology, at, d, negative);
     uint32_t direction = 2 * d + negative + 1;
     if (!topology->wraps || link == NO_LINK)
-        return (struct hop){link, ESCAPE_0 | ESCAPE_1, state};
+        return (struct hop){link, ESCAPE_0 | ESCAPE_1, .state = state};
     if (topology->links[link].wraps)
         state = state % (1U << CROSSED_SHIFT) | direction << CROSSED_SHIFT;
-    return (struct hop){link, state >> CROSSED_SHIFT == direction ? ESCAPE_1 : ESCAPE_0, state};
+    return (struct hop){link, state >> CROSSED_SHIFT == direction ? ESCAPE_1 : ESCAPE_0, .state = state};
 }
 
 static struct hop next(const struct routing *routing, router_id at, struct route route)

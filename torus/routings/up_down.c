@@ -33,7 +33,7 @@ static struct hop next(const struct routing *routing, router_id at, struct route
     link_id link = index / level->width == edge / level->span
                        ? link_down(topology, level - 1, index % level->width, edge, lane)
                        : topology->first_link[at] + lane / level->lanes % level->up;
-    return (struct hop){link, ESCAPE_0 | ESCAPE_1, route.state};
+    return (struct hop){link, ESCAPE_0 | ESCAPE_1, .state = route.state};
 }
 
 static bool has_live_link(const struct topology *topology, router_id router)
@@ -60,21 +60,21 @@ static bool begin(struct routing *routing, router_id at, struct route *route)
     return false;
 }
 
-/* Any link up will do while nothing is dead. Otherwise, and on the way down, any link of the route's bundle.
- */
-static int32_t productive(const struct routing *routing, router_id at, struct route route, link_id *links)
+/* Any link up will do if the route is live from its far end; on the way down, any of the route's bundle. */
+static int32_t productive(struct routing *routing, router_id at, struct route route, link_id *links)
 {
     const struct topology *topology = routing->topology;
     link_id planned = next(routing, at, route).link;
     if (planned == NO_LINK)
         return 0;
     router_id to = topology->links[planned].to;
-    bool any_up = to > at && !topology->faults;
     int32_t count = 0;
-    for (link_id link = topology->first_link[at]; link < topology->first_link[at + 1]; link++) {
-        if (any_up ? topology->links[link].to > at
-                   : topology->links[link].to == to && !topology->links[link].down)
-            links[count++] = link;
+    for (link_id id = topology->first_link[at]; id < topology->first_link[at + 1]; id++) {
+        const struct link *link = &topology->links[id];
+        bool leads_on = link->to == to || (to > at && link->to > at &&
+                                           (!topology->faults || routing_is_live(routing, link->to, route)));
+        if (leads_on && !link->down)
+            links[count++] = id;
     }
     return count;
 }

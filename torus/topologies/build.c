@@ -22,7 +22,7 @@ static bool parse_option(const struct topology *topology, char *word, struct sha
     g_auto(GStrv) halves = g_strsplit(word, "=", 2);
     g_autoptr(GString) names = g_string_new(NULL);
     for (struct shape_option *option = options; option && option->name; option++) {
-        g_string_append_printf(names, "%s%s=N", names->len ? ", " : " and ", option->name);
+        g_string_append_printf(names, "%s%s=N", names->len ? ", " : "", option->name);
         if (g_strv_length(halves) != 2 || g_ascii_strcasecmp(g_strstrip(halves[0]), option->name) != 0)
             continue;
         if (!parse_number(g_strstrip(halves[1]), option->least, option->most, &option->value, error))
@@ -30,7 +30,21 @@ static bool parse_option(const struct topology *topology, char *word, struct sha
         return !option->whole || option->value == floor(option->value) ||
                fail(error, "%s must be a whole number", option->name);
     }
-    return fail(error, "%s takes a node count%s, not '%.40s'", topology->kind->name, names->str, word);
+    return fail(error, "%s takes %s%s%s, not '%.40s'", topology->kind->name,
+                topology->node_count ? "a node count" : "", topology->node_count && names->len ? " and " : "",
+                names->str, word);
+}
+
+bool parse_options(const struct topology *topology, char **words, struct shape_option *options,
+                   GError **error)
+{
+    for (; *words; words++) {
+        if (!parse_option(topology, *words, options, error)) {
+            g_prefix_error(error, "%.60s: ", topology->name);
+            return false;
+        }
+    }
+    return true;
 }
 
 bool parse_count(struct topology *topology, const char *shape, struct shape_option *options, GError **error)
@@ -42,13 +56,24 @@ bool parse_count(struct topology *topology, const char *shape, struct shape_opti
     if (!check_size(topology, count, 0, error))
         return false;
     topology->node_count = (int32_t)count;
-    for (char **word = words + 1; *word; word++) {
-        if (!parse_option(topology, *word, options, error)) {
-            g_prefix_error(error, "%.60s: ", topology->name);
-            return false;
-        }
+    return parse_options(topology, words + 1, options, error);
+}
+
+int parse_sides(const struct topology *topology, const char *shape, int32_t *size, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(shape, "xX", MOST_DIMENSIONS + 1);
+    int dimensions = (int)g_strv_length(words);
+    bool valid = dimensions >= 1 && dimensions <= MOST_DIMENSIONS;
+    for (int d = 0; valid && d < dimensions; d++) {
+        int64_t side = 0;
+        valid = parse_integer(g_strstrip(words[d]), 1, INT32_MAX, &side, NULL);
+        size[d] = (int32_t)side;
     }
-    return true;
+    if (valid)
+        return dimensions;
+    (void)fail(error, "'%.60s' is not a shape such as %s, with up to %d sides of 1 or more", topology->name,
+               topology->kind->example, MOST_DIMENSIONS);
+    return 0;
 }
 
 bool graph_start(struct topology *topology, int64_t routers, int32_t nodes_each, int64_t links,
@@ -94,4 +119,14 @@ void graph_finish(struct topology *topology)
             moved.back = first[moved.to] + place[moved.back];
         topology->links[first[moved.from] + place[link]] = moved;
     }
+}
+
+struct link_speed *graph_speed(struct topology *topology, link_id link)
+{
+    if (!topology->speeds) {
+        topology->speeds = g_new(struct link_speed, topology->link_count);
+        for (link_id each = 0; each < topology->link_count; each++)
+            topology->speeds[each] = (struct link_speed){.width = 1, .slowdown = 1};
+    }
+    return &topology->speeds[link];
 }

@@ -1,8 +1,6 @@
 /* Joins a grid's positions into lines or rings. Positions may be missing: a line joins those that exist. */
 #include "torus/topologies/build.h"
 
-#include "pe/units.h"
-
 /* The routers by position, first dimension fastest, with -1 where there is none. */
 static router_id *index_positions(struct topology *topology, int64_t *stride, GError **error)
 {
@@ -138,17 +136,7 @@ bool grid_build(struct topology *topology, const int32_t *size, int dimensions, 
 
 bool grid_parse(struct topology *topology, const char *shape, bool wrap, GError **error)
 {
-    g_auto(GStrv) words = g_strsplit_set(shape, "xX", MOST_DIMENSIONS + 1);
     int32_t size[MOST_DIMENSIONS];
-    int dimensions = (int)g_strv_length(words);
-    bool valid = dimensions >= 1 && dimensions <= MOST_DIMENSIONS;
-    for (int d = 0; valid && d < dimensions; d++) {
-        int64_t side = 0;
-        valid = parse_integer(g_strstrip(words[d]), 1, INT32_MAX, &side, NULL);
-        size[d] = (int32_t)side;
-    }
-    if (!valid)
-        return fail(error, "'%.60s' is not a shape such as %s, with up to %d sides of 1 or more",
-                    topology->name, topology->kind->example, MOST_DIMENSIONS);
-    return grid_build(topology, size, dimensions, wrap, error);
+    int dimensions = parse_sides(topology, shape, size, error);
+    return dimensions && grid_build(topology, size, dimensions, wrap, error);
 }

@@ -20,6 +20,8 @@ struct run {
     int64_t next_birth;   /* a driver may say that it has nothing to send before this */
     int64_t next_inquest; /* when to look for a deadlock, if nothing arrives until then */
     struct sample born_within, arrived_within;
+    int64_t *carried;  /* by link: the flits of the measured cycles */
+    bool counts_flits; /* those cycles are under way */
 };
 
 struct driver {
@@ -32,6 +34,8 @@ struct driver {
     /* The packets that nodes would have created by now, had the network let them. May be NULL. */
     int64_t (*held_back)(const struct run *run);
     void (*finish)(struct run *run); /* may be NULL */
+    /* As `created`, for one node. May be NULL. */
+    int64_t (*created_by)(const struct run *run, node_id node);
 };
 
 /* A driver calls this for each packet that it takes. */

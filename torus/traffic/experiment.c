@@ -3,6 +3,10 @@
 
 enum { SLICE_CYCLES = 64, SLICE_NODE_CYCLES = 1 << 18, QUIET_CYCLES = 500, LEAST_WAIT = 4000 };
 
+/* A load that is in doubt runs on for this many more spans, each twice the measured cycles. */
+enum { DOUBT_SPANS = 4 };
+#define NEARLY_FULL 0.95
+
 static void sample_add(struct sample *sample, const struct cargo *cargo, int32_t hops, int64_t cycle)
 {
     tally_add(&sample->latency, cycle - cargo->born);
@@ -12,13 +16,27 @@ static void sample_add(struct sample *sample, const struct cargo *cargo, int32_t
 
 void run_record(struct run *run, const struct cargo *cargo, int32_t hops, int64_t cycle)
 {
+    struct source_tally *source = &run->measurement->sources[cargo->from];
+    source->delivered++;
     run->measurement->delivered++;
     run->measurement->last_arrival = cycle;
     run->next_inquest = cycle + QUIET_CYCLES;
     if (cargo->born >= run->start && cargo->born < run->end)
         sample_add(&run->born_within, cargo, hops, cycle);
-    if (cycle >= run->start && cycle < run->end)
+    if (cycle >= run->start && cycle < run->end) {
         sample_add(&run->arrived_within, cargo, hops, cycle);
+        source->packets++;
+        source->cycles += cycle - cargo->born;
+    }
+}
+
+static void crossed(struct fabric_client *client, const struct cargo *cargo, link_id link, int lane)
+{
+    struct run *run = run_of(client);
+    if (!run->counts_flits)
+        return;
+    run->carried[link] += cargo->flits;
+    run->measurement->channel_flits[lane] += cargo->flits;
 }
 
 static void look_for_deadlock(struct run *run)
@@ -67,7 +85,9 @@ static void find_busiest(struct run *run, int64_t cycles)
 {
     struct measurement *measurement = run->measurement;
     for (link_id link = 0; link < run->experiment->routing->topology->link_count; link++) {
-        struct busy_link busy = {link, MIN(1, (double)run->client.carried[link] / (double)cycles)};
+        struct busy_link busy = {link, MIN(1, (double)run->carried[link] *
+                                                  link_flit_cycles(run->experiment->routing->topology, link) /
+                                                  (double)cycles)};
         for (int i = 0; i < BUSIEST_LINKS && busy.utilization > 0; i++) {
             struct busy_link held = measurement->busiest[i];
             if (busy.utilization <= held.utilization)
@@ -82,6 +102,8 @@ static void find_busiest(struct run *run, int64_t cycles)
 static void close_window(struct run *run, int64_t cycles)
 {
     run->measurement->accepted = (double)run->arrived_within.flits / (double)cycles / MAX(1, run->senders);
+    run->measurement->measured_cycles = cycles;
+    run->counts_flits = false;
     find_busiest(run, cycles);
 }
 
@@ -114,6 +136,43 @@ static void await_measured(struct run *run, int64_t count)
         run->measurement->outcome = OUTCOME_SATURATED;
 }
 
+/* A link or a bus that is hardly ever idle may be just beyond what it can carry. */
+static bool is_in_doubt(const struct run *run)
+{
+    const struct measurement *measurement = run->measurement;
+    if (run->experiment->routing->topology->is_bus)
+        return measurement->accepted * run->senders > NEARLY_FULL;
+    return measurement->busiest_count && measurement->busiest[0].utilization > NEARLY_FULL;
+}
+
+/* A few flows that fall behind are lost in the sum of all, so each node is watched, and for longer. */
+static bool some_flow_falls_behind(struct run *run)
+{
+    int32_t nodes = run->experiment->routing->topology->own_nodes;
+    struct flow {
+        struct census first, last;
+        int rises;
+    };
+    g_autofree struct flow *flows = g_new0(struct flow, nodes + 1); /* the last is the whole network */
+    for (int span = 0; span <= DOUBT_SPANS; span++) {
+        run_until(run, fabric_cycle(run->fabric) + (span ? 2 * run->experiment->cycles : 0));
+        for (node_id node = 0; node <= nodes; node++) {
+            int64_t wanted = node < nodes ? run->experiment->driver->created_by(run, node) : 0;
+            struct census now =
+                node < nodes ? (struct census){wanted, wanted - run->measurement->sources[node].delivered}
+                             : take_census(run);
+            flows[node].rises += span && now.backlog > flows[node].last.backlog;
+            flows[node].first = span ? flows[node].first : now;
+            flows[node].last = now;
+        }
+    }
+    for (node_id node = 0; node <= nodes; node++) {
+        if (flows[node].rises >= DOUBT_SPANS - 1 && backlog_grows(flows[node].first, flows[node].last))
+            return true;
+    }
+    return false;
+}
+
 static void drain(struct run *run)
 {
     while (!is_over(run) && (fabric_packets(run->fabric) || run->next_birth))
@@ -125,7 +184,7 @@ static void measure_load(struct run *run)
     const struct experiment *experiment = run->experiment;
     struct measurement *measurement = run->measurement;
     run_until(run, run->start);
-    memset(run->client.carried, 0, experiment->routing->topology->link_count * sizeof(int64_t));
+    run->counts_flits = true;
     int64_t unmeasured = experiment->driver->created(run);
     /* Even a stable network's backlog grows while it first fills. */
     run_until(run, run->end / 4);
@@ -136,6 +195,9 @@ static void measure_load(struct run *run)
         measurement->outcome = OUTCOME_SATURATED;
     if (measurement->outcome == OUTCOME_STABLE)
         await_measured(run, experiment->driver->created(run) - unmeasured);
+    if (measurement->outcome == OUTCOME_STABLE && experiment->driver->created_by && !experiment->drains &&
+        is_in_doubt(run) && some_flow_falls_behind(run) && !is_over(run))
+        measurement->outcome = OUTCOME_SATURATED;
     if (experiment->drains)
         drain(run);
     if (measurement->outcome == OUTCOME_SATURATED)
@@ -159,13 +221,17 @@ bool experiment_run(const struct experiment *experiment, struct measurement *mea
     int64_t end = experiment->trace ? CYCLE_NEVER : experiment->warmup + experiment->cycles;
     struct run run = {.experiment = experiment,
                       .measurement = measurement,
-                      .client.carried = carried,
+                      .client.crossed = crossed,
+                      .carried = carried,
+                      .counts_flits = experiment->trace,
                       .senders = experiment->endpoints.count,
                       .start = experiment->trace ? 0 : experiment->warmup,
                       .end = end,
                       .stop = experiment->drains ? end : CYCLE_NEVER,
                       .next_inquest = QUIET_CYCLES};
-    *measurement = (struct measurement){.offered = experiment->load};
+    *measurement = (struct measurement){
+        .offered = experiment->load,
+        .sources = g_new0(struct source_tally, experiment->routing->topology->node_count)};
     experiment->routing->random = random_stream(experiment->seed, "routing");
     run.fabric = fabric_new(experiment->routing, &experiment->design, &run.client, error);
     if (!run.fabric)
@@ -184,4 +250,10 @@ bool experiment_run(const struct experiment *experiment, struct measurement *mea
         experiment->driver->finish(&run);
     fabric_free(run.fabric);
     return true;
+}
+
+void measurement_clear(struct measurement *measurement)
+{
+    g_clear_pointer(&measurement->sources, g_free);
+    g_clear_pointer(&measurement->deadlock, g_array_unref);
 }

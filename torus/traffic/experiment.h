@@ -30,6 +30,7 @@ struct experiment {
     const struct pattern *pattern; /* synthetic */
     int32_t packet_flits;          /* synthetic */
     int32_t outstanding;           /* coherence: the misses that a node may have at once */
+    double io_share;               /* coherence: of the accesses, those that read or write an I/O device */
     GArray *trace;                 /* of struct traced_packet, by cycle, whose arrivals are filled in */
 
     /* A trace needs none of these: all of it is measured. */
@@ -48,6 +49,12 @@ struct summary {
     double mean;
 };
 
+/* What became of one node's packets. */
+struct source_tally {
+    int64_t delivered;       /* in the whole run */
+    int64_t packets, cycles; /* those that arrived in the measured cycles, and their latencies together */
+};
+
 struct measurement {
     enum outcome outcome;
     double offered, accepted; /* flits a node a cycle */
@@ -61,12 +68,18 @@ struct measurement {
         double utilization;
     } busiest[BUSIEST_LINKS];
     int busiest_count;
-    GArray *deadlock; /* of struct blocked_channel, or NULL; the caller frees it */
+    int64_t channel_flits[MOST_CHANNELS]; /* over all links, in the measured cycles */
+    int64_t measured_cycles;
+    struct source_tally *sources; /* by node */
+    GArray *deadlock;             /* of struct blocked_channel, or NULL */
 
     /* Coherence only. */
     struct summary miss_latency;
-    int64_t forwards, invalidations, checks, violations;
+    int64_t io_reads, io_writes, forwards, invalidations, checks, violations;
 };
 
 /* Fails only if the fabric cannot be built. */
 bool experiment_run(const struct experiment *experiment, struct measurement *measurement, GError **error);
+
+/* After a run, also one that failed. */
+void measurement_clear(struct measurement *measurement);

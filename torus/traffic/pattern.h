@@ -9,6 +9,7 @@ struct endpoints {
     const struct topology *topology;
     node_id *nodes;
     int32_t count;
+    node_id *shuffled; /* by node: its partner in a seeded permutation of them */
     node_id hot_node;
     double hot_fraction;
 };
@@ -17,9 +18,9 @@ struct endpoints {
 struct pattern {
     const char *name;
     node_id (*partner)(const struct topology *topology, node_id node);
-    node_id (*draw)(const struct endpoints *endpoints, struct random *random);
+    node_id (*draw)(const struct endpoints *endpoints, node_id from, struct random *random);
     bool (*suits)(const struct topology *topology); /* may be NULL */
-    const char *needs;                              /* of the node count, where it does not suit */
+    const char *needs;                              /* where it does not suit: what the node count must be */
 };
 
 #define TRAFFIC_PATTERN(id, ...)                                                                             \

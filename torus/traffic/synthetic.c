@@ -14,21 +14,21 @@ struct synthetic {
     struct source sources[];
 };
 
-static void draw_next(const struct run *run, struct source *source)
+static void draw_next(const struct run *run, node_id node, struct source *source)
 {
     const struct synthetic *synthetic = run->state;
     const struct experiment *experiment = run->experiment;
     source->born += 1 + (int64_t)random_exponential(&source->random, synthetic->gap_scale);
     source->earlier++;
     if (experiment->pattern->draw)
-        source->to = experiment->pattern->draw(&experiment->endpoints, &source->random);
+        source->to = experiment->pattern->draw(&experiment->endpoints, node, &source->random);
 }
 
 static void queue_next(struct run *run, node_id node)
 {
     struct source *source = &((struct synthetic *)run->state)->sources[node];
     int32_t flits = run->experiment->packet_flits;
-    draw_next(run, source);
+    draw_next(run, node, source);
     if (source->born < run->stop)
         fabric_send(run->fabric, &(struct cargo){.from = node,
                                                  .to = source->to,
@@ -74,18 +74,19 @@ static void start(struct run *run)
     }
 }
 
+static int64_t created_by(const struct run *run, node_id node)
+{
+    struct source ahead = ((const struct synthetic *)run->state)->sources[node];
+    while (ahead.sends && ahead.born < MIN(fabric_cycle(run->fabric), run->stop))
+        draw_next(run, node, &ahead);
+    return ahead.sends ? ahead.earlier : 0;
+}
+
 static int64_t created(const struct run *run)
 {
-    const struct synthetic *synthetic = run->state;
-    int64_t count = 0, end = MIN(fabric_cycle(run->fabric), run->stop);
-    for (node_id node = 0; node < run->experiment->endpoints.topology->own_nodes; node++) {
-        struct source ahead = synthetic->sources[node];
-        if (!ahead.sends)
-            continue;
-        while (ahead.born < end)
-            draw_next(run, &ahead);
-        count += ahead.earlier;
-    }
+    int64_t count = 0;
+    for (node_id node = 0; node < run->experiment->endpoints.topology->own_nodes; node++)
+        count += created_by(run, node);
     return count;
 }
 
@@ -94,4 +95,5 @@ static void finish(struct run *run)
     g_free(run->state);
 }
 
-const struct driver synthetic_driver = {start, .created = created, .finish = finish};
+const struct driver synthetic_driver = {start, .created = created, .created_by = created_by,
+                                        .finish = finish};
