@@ -8,9 +8,10 @@ RELEASE := t3e-$(VERSION)
 
 EXECUTABLES := bin/t3e bin/t3ecc $(LANGUAGE_COMMANDS:$(BUILD)/%=%) lib/t3e/libt3e.so $(PROGRAMS:$(BUILD)/%=%)
 MANUAL := $(addprefix share/doc/t3e/,README.md $(shell find docs -type f ! -path 'docs/man/*' ! -name '*.jq'))
-PLAIN_FILES := $(filter-out $(EXECUTABLES) %/.copied,$(TOOLCHAIN:$(BUILD)/%=%) $(DATA:$(BUILD)/%=%)) $(MANUAL) \
+PLAIN_FILES := $(filter-out $(EXECUTABLES) %/.copied,$(TOOLCHAIN:$(BUILD)/%=%) $(LANGUAGE_FILES:$(BUILD)/%=%) \
+    $(DATA:$(BUILD)/%=%)) $(MANUAL) \
     $(addprefix include/t3e/,$(shell printf '%s\n' $(HEADERS) | sed 's,.*/include/,,')) \
-    share/man/man1/t3e.1 share/man/man1/t3ecc.1 share/bash-completion/completions/t3e
+    $(patsubst %,share/man/man1/%.1,t3e t3ecc t3ecxx t3efort) share/bash-completion/completions/t3e
 
 .PHONY: install uninstall dist deb
 
@@ -41,7 +42,7 @@ $(BUILD)/share/doc/t3e/%: %
 $(BUILD)/share/bash-completion/completions/t3e: shell/completion.bash
 	install -D -m 644 $< $@
 
-$(BUILD)/share/man/man1/t3ecc.1: docs/man/t3ecc.1
+$(patsubst %,$(BUILD)/share/man/man1/%.1,t3ecc t3ecxx t3efort): docs/man/t3ecc.1
 	install -D -m 644 $< $@
 
 $(BUILD)/share/man/man1/t3e.1: docs/man/t3e.1 $(BUILD)/bin/t3e

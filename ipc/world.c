@@ -118,8 +118,18 @@ void rank_attend(struct rank *rank, const char *call, bool system)
         profile_enter(rank, call, system);
 }
 
+static void find_bindings(struct rank *rank)
+{
+    const ElfW(Shdr) *section =
+        module_section_named(program_module(rank->image.program, 0), PROGRAM_BINDINGS_SECTION);
+    rank->bindings = section ? (uintptr_t)rank->image.base + section->sh_addr : 0;
+    rank->bindings_bytes = section ? section->sh_size : 0;
+}
+
 void rank_start(struct rank *rank, struct pe *pe, int nice)
 {
+    if (rank->image.program)
+        find_bindings(rank);
     struct world *world = rank->world;
     endpoint_open(&rank->endpoint, world->transport, pe);
     rank->task.blocks_left = rank->image.abi.blocks_left;

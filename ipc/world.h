@@ -26,10 +26,12 @@ struct rank {
     struct endpoint endpoint;
     struct world *world;
     int32_t number;
-    const char *call; /* its latest call into the emulator */
+    int32_t program_number; /* in a launch of several, as A : B */
+    const char *call;       /* its latest call into the emulator */
     void *call_site;
-    const struct wait *wait; /* NULL unless blocked */
-    int64_t memory_bytes;    /* taken from its PE */
+    uintptr_t bindings, bindings_bytes; /* Fortran's, in its executable */
+    const struct wait *wait;            /* NULL unless blocked */
+    int64_t memory_bytes;               /* taken from its PE */
     int64_t peak_memory_bytes;
     size_t refused_bytes; /* of its latest allocation that failed, or 0 */
 
@@ -139,6 +141,15 @@ static inline struct rank *current_rank(void)
 /* rank_enter's slow path. */
 void rank_attend(struct rank *rank, const char *call, bool system);
 
+/* The place in the program's own source. From Fortran's bindings, that is the place of their caller. */
+static inline void *rank_call_site(const struct rank *rank, const struct gate_call *call)
+{
+    void **frame = call->program_frame;
+    if (G_UNLIKELY((uintptr_t)frame[1] - rank->bindings < rank->bindings_bytes))
+        frame = (void **)frame[0];
+    return frame[1];
+}
+
 /* Opens a call that the program has made: notes its name and place, and returns the caller. */
 static inline struct rank *rank_enter(const char *call, bool system)
 {
@@ -148,7 +159,7 @@ static inline struct rank *rank_enter(const char *call, bool system)
         rank_attend(rank, call, system);
     rank->call = call;
     if (G_LIKELY(gate_call)) {
-        rank->call_site = gate_call_site(gate_call);
+        rank->call_site = rank_call_site(rank, gate_call);
         gate_use_default_arithmetic(gate_call);
     }
     return rank;

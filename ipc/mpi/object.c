@@ -175,7 +175,7 @@ static const int *environment_attribute(struct mpi_rank *mpi, int key)
                  {MPI_HOST, MPI_PROC_NULL},
                  {MPI_IO, MPI_ANY_SOURCE},
                  {MPI_WTIME_IS_GLOBAL, true},
-                 {MPI_APPNUM, 0},
+                 {MPI_APPNUM, mpi->rank->program_number},
                  {MPI_UNIVERSE_SIZE, mpi->world->size},
                  {MPI_LASTUSEDCODE, extras->last_error}};
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {

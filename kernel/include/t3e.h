@@ -2,6 +2,10 @@
 #ifndef T3E_H
 #define T3E_H
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Charges that much computing to the calling rank's PE, at no cost to the host. */
 void t3e_compute(double seconds);
 
@@ -17,5 +21,9 @@ long t3e_call(const char *server, const void *request, long bytes, void *reply, 
  */
 long t3e_receive(long *caller, void *request, long room);
 int t3e_reply(long caller, const void *reply, long bytes);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

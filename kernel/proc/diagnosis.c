@@ -152,9 +152,9 @@ static void survey_rank(struct survey *survey, const struct rank *rank)
     survey->peers[rank->number] = peer < survey->world->size ? peer : -1;
     survey->relative_details[rank->number] = relative_detail(detail->str, rank->number, peer);
     survey->details[rank->number] = g_string_free(detail, false);
-    survey->heads[rank->number] = rank->wait
-                                      ? g_strdup_printf("%s %zx", rank->call, call_offset(rank))
-                                      : g_strdup_printf("exited with status %d", rank->process->exit_status);
+    survey->heads[rank->number] =
+        rank->wait ? g_strdup_printf("%s %zx %d", rank->call, call_offset(rank), rank->program_number)
+                   : g_strdup_printf("exited with status %d", rank->process->exit_status);
 }
 
 char *diagnose_deadlock(const struct world *world)

@@ -10,6 +10,9 @@ enum { PROGRAM_ABI_VERSION = 1 };
 
 #define PROGRAM_ABI_SECTION ".t3e"
 
+/* Fortran's bindings, if it has them. Each function there keeps a frame pointer. */
+#define PROGRAM_BINDINGS_SECTION "t3e_bindings"
+
 struct program_abi {
     int64_t version;
     int (*main)(int argc, char **argv, char **environment);

@@ -14,6 +14,9 @@ struct definition {
 
 static struct definition find_definition(const GPtrArray *scope, unsigned first, const char *name)
 {
+    /* The emulator's own random_device stands in for libstdc++'s, which would not repeat. */
+    if (g_str_equal(name, "_ZNSt13random_device9_M_getvalEv"))
+        return (struct definition){0};
     for (unsigned i = first; i < scope->len; i++) {
         const ElfW(Sym) *symbol = module_export(scope->pdata[i], name);
         if (symbol)

@@ -8,6 +8,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define MPI_VERSION 3
 #define MPI_SUBVERSION 1
 
@@ -968,5 +972,9 @@ T3E_CALL(MPI_Win_f2c, (int handle));
 
 #undef T3E_CALL
 #undef T3E_CALL_AS
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

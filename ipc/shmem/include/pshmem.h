@@ -3,6 +3,12 @@
 
 #include "shmem.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
 #define T3E_SHMEM_NAME(NAME) pshmem##NAME
 #include "shmem/calls.h"
 #undef T3E_SHMEM_NAME
+#ifdef __cplusplus
+}
+#endif

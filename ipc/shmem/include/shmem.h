@@ -77,6 +77,9 @@ typedef struct shmem_ctx_handle *shmem_ctx_t;
 #define _SHMEM_REDUCE_MIN_WRKDATA_SIZE SHMEM_REDUCE_MIN_WRKDATA_SIZE
 
 #pragma GCC visibility push(default)
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 #define T3E_SHMEM_NAME(NAME) shmem##NAME
 #include "shmem/calls.h"
@@ -90,6 +93,9 @@ void *shmemalign(size_t alignment, size_t bytes);
 void *shrealloc(void *ptr, size_t bytes);
 void shfree(void *ptr);
 
+#ifdef __cplusplus
+}
+#endif
 #pragma GCC visibility pop
 
 #if defined __STDC_VERSION__ && __STDC_VERSION__ >= 201112L

@@ -15,6 +15,9 @@
 #undef shmem_wait_until
 
 #pragma GCC visibility push(default)
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 void shmem_put(void *dest, const void *source, size_t words, int pe);
 void shmem_get(void *dest, const void *source, size_t words, int pe);
@@ -64,4 +67,7 @@ void set_event(void);
 int test_event(void);
 void wait_event(void);
 
+#ifdef __cplusplus
+}
+#endif
 #pragma GCC visibility pop
