@@ -100,6 +100,14 @@ static int64_t messages_in(const struct rpc *rpc)
     return rpc->answered && rpc->replies ? rpc->replies : rpc_count(rpc);
 }
 
+static void trace_depth(const struct port *port, const struct queue *queue)
+{
+    struct tracer *tracer = clock_of(port)->tracer;
+    if (G_UNLIKELY(tracer))
+        tracer->queue_depth(tracer, port->endpoint.pe->number, queue_names[queue - port->queues],
+                            queue->calls.length);
+}
+
 static void enqueue(struct message *message, struct endpoint *to)
 {
     struct rpc *rpc = OWNER(message, struct rpc, message);
@@ -107,6 +115,8 @@ static void enqueue(struct message *message, struct endpoint *to)
     port->received += messages_in(rpc);
     rpc->since_ns = clock_of(port)->now;
     g_queue_push_tail_link(rpc->answered ? &port->replies : &queue_of(rpc)->calls, &rpc->link);
+    if (!rpc->answered)
+        trace_depth(port, queue_of(rpc));
     port_poll(port);
 }
 
@@ -192,6 +202,7 @@ static struct rpc *accept_from(struct port *port, enum queue_kind kind)
 {
     struct queue *queue = &port->queues[kind];
     struct rpc *rpc = pop(&queue->calls);
+    trace_depth(port, queue);
     if (takes_thread(kind))
         take_thread(rpc);
     port->next_queue = takes_thread(kind) ? QUEUE_IO_DONE : (int)kind + 1;
@@ -240,6 +251,9 @@ static void dispatch(struct port *port, struct rpc *rpc)
     if (G_UNLIKELY(clock->tracer))
         clock->tracer->span(clock->tracer, port->endpoint.pe->number, SPAN_SERVER, rpc->operation->name,
                             clock->now - cost_ns, clock->now);
+    if (G_UNLIKELY(clock->tracer))
+        clock->tracer->request(clock->tracer, rpc->sender, port->endpoint.pe->number,
+                               rpc->message.parcel.sent_ns, clock->now - cost_ns);
     rpc->server->requests += rpc_count(rpc);
     rpc->server->busy_ns += cost_ns;
     if (rpc->one_way)

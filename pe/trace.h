@@ -11,4 +11,7 @@ struct tracer {
                  time_ns end);
     void (*message)(struct tracer *tracer, int32_t from, int32_t to, int64_t bytes, time_ns sent,
                     time_ns arrived);
+    /* The server's span that begins at `start` is for a request that PE `from` made at `sent`. */
+    void (*request)(struct tracer *tracer, int32_t from, int32_t pe, time_ns sent, time_ns start);
+    void (*queue_depth)(struct tracer *tracer, int32_t pe, const char *queue, int64_t depth);
 };

@@ -109,6 +109,37 @@ static void write_message(struct tracer *tracer, int32_t from, int32_t to, int64
     write_arrow_end(trace, to, false, bytes, arrived);
 }
 
+/* An arrow from where the request was sent to the span in which it was served. */
+static void write_request(struct tracer *tracer, int32_t from, int32_t pe, time_ns sent, time_ns start)
+{
+    struct trace *trace = OWNER(tracer, struct trace, tracer);
+    if (!has_room(trace))
+        return;
+    trace->messages++;
+    int thread = open_lane(trace, from, LANE_MESSAGES);
+    EMIT(trace,
+         "\"ph\":\"s\",\"name\":\"request\",\"cat\":\"request\",\"id\":%" PRId64
+         ",\"pid\":%d,\"tid\":%d,\"ts\":" TIME,
+         trace->messages, from + 1, thread, MICROSECONDS(sent));
+    thread = open_lane(trace, pe, LANE_SERVERS);
+    EMIT(trace,
+         "\"ph\":\"f\",\"bp\":\"e\",\"name\":\"request\",\"cat\":\"request\",\"id\":%" PRId64
+         ",\"pid\":%d,\"tid\":%d,\"ts\":" TIME,
+         trace->messages, pe + 1, thread, MICROSECONDS(start));
+}
+
+static void write_depth(struct tracer *tracer, int32_t pe, const char *queue, int64_t depth)
+{
+    struct trace *trace = OWNER(tracer, struct trace, tracer);
+    if (!has_room(trace))
+        return;
+    int thread = open_lane(trace, pe, LANE_SERVERS);
+    EMIT(trace,
+         "\"ph\":\"C\",\"name\":\"%s queue\",\"cat\":\"queue\",\"pid\":%d,\"tid\":%d,\"ts\":" TIME
+         ",\"args\":{\"depth\":%" PRId64 "}",
+         queue, pe + 1, thread, MICROSECONDS(trace->machine->clock->now), depth);
+}
+
 static void hear(struct listener *listener, const struct notice *notice)
 {
     struct trace *trace = OWNER(listener, struct trace, listener);
@@ -131,8 +162,9 @@ static void hear(struct listener *listener, const struct notice *notice)
 
 struct trace *trace_open(const char *path, int64_t limit_bytes, GError **error)
 {
-    struct trace trace = {
-        .tracer = {write_span, write_message}, .listener = {hear}, .limit_bytes = limit_bytes};
+    struct trace trace = {.tracer = {write_span, write_message, write_request, write_depth},
+                          .listener = {hear},
+                          .limit_bytes = limit_bytes};
     if (!outfile_open(&trace.file, path, NULL, error))
         return NULL;
     trace.quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free);

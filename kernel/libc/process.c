@@ -3,6 +3,7 @@
 #include "kernel/libc/streams.h"
 #include "kernel/libc/terminal.h"
 #include "kernel/libc/variables.h"
+#include "kernel/syscalls/strace.h"
 
 #include <math.h>
 #include <string.h>
@@ -46,6 +47,7 @@ void process_main(struct task *task)
     streams_open(rank->process, input_buffer);
     if (rank->number == t3e_debugged_rank)
         offer_to_debugger(rank);
+    strace_launch(rank);
     image_start(image, program_module(image->program, 0), count, arguments);
     *task->gate.error_number = 0;
     t3e_libc_exit((int)UPCALL(image->abi.main, WORD(count), WORD(arguments), WORD(*image->abi.environment)));

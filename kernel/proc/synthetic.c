@@ -91,9 +91,11 @@ static void move_data(struct synthetic_process *process, int service, int64_t co
         call_files(process, service, count);
         return;
     }
-    process->call.network = (struct network_request){
-        burst_of(process, count),
-        {.bytes = work->block_bytes, .writes = service == FILE_WRITE, .key = any_key(process)}};
+    process->call.network = (struct network_request){burst_of(process, count),
+                                                     {.bytes = work->block_bytes,
+                                                      .writes = service == FILE_WRITE,
+                                                      .key = any_key(process),
+                                                      .interface = (enum interface_kind)work->interface}};
     process->error = &process->call.network.transfer.error;
     packet_server_call(process->group->packets, &process->entry.command_pe->port, &process->call.network);
 }

@@ -11,7 +11,8 @@ struct synthetic_work {
     time_ns cpu_ns;
     int64_t reads, writes, block_bytes;
     int64_t nice;
-    int64_t burst; /* the most like calls that travel as one */
+    int64_t interface; /* an enum interface_kind, for network traffic */
+    int64_t burst;     /* the most like calls that travel as one */
 };
 
 /* How many times it goes through its steps. */

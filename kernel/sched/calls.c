@@ -2,6 +2,7 @@
  * the dead PE has ended the run already, or the application has moved away from it. */
 #include "kernel/sched/psched.h"
 #include "kernel/servers/servers.h"
+#include "kernel/syscalls/strace.h"
 
 COST(grm_submit, "100us", "at the GRM to take a request for PEs");
 COST(grm_exit, "5us", "at the GRM to note the exit of one task");
@@ -49,12 +50,14 @@ void app_call_managers(struct app *app, const struct server *from, const struct 
     *round = (struct round){app, app->runs, tag, pes->total, then};
     struct round_call *call = round->calls;
     RANGES_EACH (pes, pe) {
-        *call = (struct round_call){{.server = &app->machine->map[pe]->manager,
-                                     .operation = operation,
-                                     .queue = QUEUE_RPC,
-                                     .done = answered,
-                                     .replies = app->size / pes->total},
-                                    round};
+        *call = (struct round_call){
+            {.server = &app->machine->map[pe]->manager,
+             .operation = operation,
+             .queue = QUEUE_RPC,
+             .done = answered,
+             .replies = app->size / pes->total,
+             .trail = app->body_started ? NULL : strace_trail(app, app->machine->map[pe])},
+            round};
         rpc_call(from->port, &call++->rpc);
     }
 }
@@ -94,7 +97,8 @@ static void report_exits(struct app *app, struct node *node, int32_t tasks)
                                 .queue = QUEUE_SERVER,
                                 .done = exit_done,
                                 .count = tasks,
-                                .replies = 1},
+                                .replies = 1,
+                                .trail = strace_trail(app, node)},
                                app,
                                app->runs,
                                tasks};
@@ -163,7 +167,8 @@ void grm_submit(struct grm *grm, struct app *app)
     *submission = (struct submission){.rpc = {.server = grm->server,
                                               .operation = &grm->operations[GRM_SUBMIT],
                                               .queue = QUEUE_RPC,
-                                              .done = submitted},
+                                              .done = submitted,
+                                              .trail = strace_trail(app, NULL)},
                                       .app = app};
     rpc_call(&machine_console(grm->machine)->port, &submission->rpc);
 }

@@ -11,12 +11,24 @@
 
 enum { NO_DISK = -1 };
 
+/* Where traffic that is for no disk leaves the machine. With none named, only the I/O node limits it. */
+enum interface_kind {
+    INTERFACE_NONE,
+    INTERFACE_ETHERNET,
+    INTERFACE_FDDI,
+    INTERFACE_HIPPI,
+    INTERFACE_TAPE,
+    INTERFACE_KINDS
+};
+#define INTERFACE_NAMES "none|ethernet|fddi|hippi|tape"
+
 struct transfer {
     struct rpc *request; /* accepted, and answered when this is over; its count and trail apply here too */
     int64_t bytes;       /* of one call */
     bool writes;
     uint32_t key; /* chooses the disk, or the I/O node of network traffic */
     int error;    /* 0, EIO, or EDEADLK for a deadlock of the queues */
+    enum interface_kind interface;
 
     /* Where it goes on its way back. */
     const struct operation *file_done, *disk_done, *packet_done;

@@ -3,6 +3,7 @@
 #include "kernel/proc/family.h"
 #include "kernel/servers/pressure.h"
 #include "kernel/servers/servers.h"
+#include "kernel/syscalls/space.h"
 #include "kernel/syscalls/strace.h"
 
 #include <errno.h>
@@ -12,6 +13,7 @@ COST(assistant, "5us", "on a program's own PE for each file call");
 struct assistant {
     struct machine *machine;
     struct file_server *files;
+    struct io *io;
     struct host *host;
     GHashTable *clients; /* by world */
     time_ns cost_ns;
@@ -73,7 +75,7 @@ static void act(struct file_request *request, struct pe *pe)
     call->host.pe = pe;
     call->acted = true;
     if (call->rank)
-        call->action(&call->host);
+        space_act(call->client->assistant->io, &call->host, call->action);
     request->bytes = CLAMP(call->host.result, 0, request->bytes);
 }
 
@@ -216,6 +218,7 @@ static bool create(struct machine *machine, void *state, G_GNUC_UNUSED GError **
     *(struct assistant *)state =
         (struct assistant){.machine = machine,
                            .files = machine_part(machine, "file"),
+                           .io = machine_part(machine, "io"),
                            .host = host_new(machine->hardware.spare_descriptors),
                            .clients = g_hash_table_new(NULL, NULL),
                            .cost_ns = params_integer(machine->params, "costs.assistant")};

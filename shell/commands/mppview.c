@@ -1,16 +1,18 @@
 /* mppview, and watch, which redraws it while time runs. */
 #include "pe/params.h"
 #include "pe/units.h"
+#include "shell/operands.h"
 #include "shell/output.h"
 #include "shell/pe_map.h"
 #include "shell/planes.h"
 #include "shell/progress.h"
+#include "shell/queue_view.h"
 
 #include <poll.h>
 #include <termios.h>
 #include <unistd.h>
 
-enum { FRAME_US = 100000, MOST_CHANGES_A_FRAME = 4 };
+enum { FRAME_US = 100000, MOST_CHANGES_A_FRAME = 4, MOST_MESSAGES = 12 };
 
 #define BY_OPTION                                                                                            \
     {                                                                                                        \
@@ -45,7 +47,10 @@ static GString *draw(const struct call *call, const json_t *picture, const char 
                     duration_text(call->session->clock.now).text, STYLE("0"),
                     json_array_size(json_object_get(picture, "apps")), get_integer(picture, "queued"),
                     get_integer(json_object_get(picture, "counts"), "down"), hint);
-    planes_draw(text, picture, output_has_colour());
+    if (json_object_get(picture, "queues"))
+        queues_draw(text, picture, MOST_MESSAGES);
+    else
+        planes_draw(text, picture, output_has_colour());
     return text;
 }
 
@@ -64,7 +69,15 @@ struct watcher {
     int changes; /* in this frame */
     time_ns step_ns, end_ns;
     bool on_screen, ends_when_idle;
+    const struct node *queues_of; /* or NULL, to draw the torus */
 };
+
+static void take_picture(struct call *call, const struct watcher *watcher, struct load_mark *mark)
+{
+    add_picture(call->result, call->session->machine, mark);
+    if (watcher->queues_of)
+        add_queues(call->result, call->session->machine, watcher->queues_of, true);
+}
 
 static void count_change(struct listener *listener, G_GNUC_UNUSED const struct notice *notice)
 {
@@ -85,6 +98,9 @@ static bool advance(struct call *call, struct watcher *watcher, int64_t until_us
         if (!watcher->on_screen && progress_is_due())
             progress_show(duration_text(clock->now).text, -1);
     }
+    /* Messages come and go with no notice, so time stays slow while a queue is in use. */
+    const struct port *port = watcher->queues_of ? &watcher->queues_of->port : NULL;
+    watcher->changes += port && (port->serving || port->threads);
     bool sets_pace = watcher->on_screen && !option_given(call, "step");
     if (sets_pace && (event_scheduled(&call->timer) || watcher->changes > MOST_CHANGES_A_FRAME))
         watcher->step_ns = MAX(MICROSECOND, watcher->step_ns * 2 / 3);
@@ -105,7 +121,7 @@ static void watch_on_screen(struct call *call, struct watcher *watcher, struct l
     for (bool more = true; more;) {
         int64_t until_us = g_get_monotonic_time() + FRAME_US;
         more = advance(call, watcher, until_us);
-        add_picture(call->result, call->session->machine, mark);
+        take_picture(call, watcher, mark);
         g_autoptr(GString) text = draw(call, call->result, "  (any key stops)");
         progress_show_picture(text->str);
         int rest_ms = (int)(MAX(0, until_us - g_get_monotonic_time()) / 1000);
@@ -134,15 +150,18 @@ static bool run_watch(struct call *call, GError **error)
         return false;
     if (!watcher.step_ns)
         return fail_usage(error, "--step must be above 0");
+    if (option_given(call, "queues") &&
+        !(watcher.queues_of = parse_pe(machine, option_text(call, "queues"), error)))
+        return false;
     struct load_mark mark = {0};
-    add_picture(call->result, machine, &mark);
+    take_picture(call, &watcher, &mark);
     machine_listen(machine, &watcher.listener);
     if (watcher.on_screen) {
         watch_on_screen(call, &watcher, &mark);
     } else {
         watcher.step_ns = TIME_LIMIT;
         advance(call, &watcher, 0);
-        add_picture(call->result, machine, &mark);
+        take_picture(call, &watcher, &mark);
     }
     machine_unlisten(machine, &watcher.listener);
     g_free(mark.busy_ns);
@@ -153,5 +172,6 @@ COMMAND(watch, "watch", "[DURATION]", "Machine", "Redraw mppview while time runs
         "It also stops after DURATION or, without one, when no work is left. Time speeds up while nothing "
         "changes, "
         "unless --step is given. Without a terminal it shows only the last picture.",
-        OPTIONS(BY_OPTION, {"step", 0, "DURATION", "the virtual time between two pictures"}),
+        OPTIONS(BY_OPTION, {"step", 0, "DURATION", "the virtual time between two pictures"},
+                {"queues", 0, "PE", "draw that PE's queues, and who waits in them"}),
         .run = run_watch, .show = show);

@@ -121,6 +121,20 @@ static json_t *describe_periods(struct window whole)
     return describe_parts(whole, MAX(1, (samples - samples / 30 + PERIODS - 1) / PERIODS), PERIODS);
 }
 
+/* A list for each measure, with a value for each sample. */
+static json_t *describe_series(struct window whole, const struct node *node)
+{
+    json_t *user = json_array(), *system = json_array(), *messages = json_array();
+    for (struct window part = whole; part.first < whole.last; part.first++) {
+        part.last = part.first + 1;
+        struct usage usage = usage_of(part, node);
+        json_array_append_new(user, json_real(share(part, (double)usage.user_ns)));
+        json_array_append_new(system, json_real(share(part, (double)usage.system_ns)));
+        json_array_append_new(messages, json_integer(usage.messages));
+    }
+    return json_pack("{s:o, s:o, s:o}", "user", user, "system", system, "messages", messages);
+}
+
 static double peak_of(struct window whole, const struct node *node)
 {
     double peak = 0;
@@ -203,8 +217,12 @@ static bool run(struct call *call, GError **error)
     json_object_set_new(result, "periods", describe_periods(window));
     if (option_given(call, "samples"))
         json_object_set_new(result, "samples", describe_parts(window, 1, INT32_MAX));
-    for (logical_pe pe = 0; pe < machine->count; pe++)
-        json_array_append_new(pes, describe_pe(window, machine->map[pe]));
+    for (logical_pe pe = 0; pe < machine->count; pe++) {
+        json_t *entry = describe_pe(window, machine->map[pe]);
+        if (option_given(call, "samples") && call->session->json)
+            json_object_set_new(entry, "series", describe_series(window, machine->map[pe]));
+        json_array_append_new(pes, entry);
+    }
     json_object_set_new(result, "pes", pes);
     return true;
 }

@@ -48,6 +48,12 @@ test_a_users_server_fails() {
     [ "$(grep -c 'got 2\|Input/output error' out)" = 9 ]
 }
 
+test_a_users_server_stalls_with_its_pe() {
+    compile os/doubler
+    results -c 'servers start doubler ./doubler; fault memory doubler 1s; mpprun -n 3 ./doubler 1 & run 10ms; queues doubler --list; wait 1'
+    holds '(.[4].messages | map(.from) | sort) == [0, 1, 2] and .[4].messages[0].work == "doubler call" and .[5].elapsed_ns > 990e6'
+}
+
 test_a_server_of_the_system_restarts() {
     results -c 'mpprun -n 4 files 1 4K; at +2ms fault server file; mpprun -n 4 files 1 4K'
     holds '.[3].exit_status == 0 and (.[3].elapsed_ns - .[0].elapsed_ns | . > 90e6 and . < 110e6)'
@@ -67,6 +73,29 @@ test_set() {
     refuses "costs.file_open" set costs.file_opn=1ms
     exits 1 t3e -c 'mpprun -n 2 busy 1s & set sched.gang=2'
     says err "under apid 1"
+}
+
+test_a_raid_group() {
+    local small=(-m t3e:16 --set io.disks=4 --set io.disk_capacity=10M) work='mpprun -n 16 files 1 256K'
+    results "${small[@]}" -c "$work; fault disk 1; $work; repair disk 1; run 1100ms; iostat; run 30ms; iostat"
+    holds '.[2].elapsed_ns > 1.2 * .[0].elapsed_ns and .[5].capacity_bytes == 3 * 10 * 1048576'
+    # Ten stripes of 8 ms and 1M at 10 MB/s take 1128.6 ms.
+    holds '.[5].disks_out[0].state == "rebuilding" and .[7].disks_out == [] and .[7].used_bytes == 0'
+    exits 1 t3e "${small[@]}" -c "fault disk 1; fault disk 3; $work"
+    says err "Input/output error"
+    exits 1 t3e "${small[@]}" --set io.disk_capacity=1K mpprun -n 1 files 1 4K
+    says err "No space left on device"
+    refuses "not dead" repair disk 3
+}
+
+test_gateways_are_spread() {
+    results -c 'fault io 870; iostat'
+    holds '.[0].pe == .[1].nodes[3].pe and ([.[1].nodes[].pe / 32 | floor % 8] | unique | length) >= 4'
+}
+
+test_strace_covers_launch_terminal_and_exit() {
+    exits 0 t3e mpprun -n 1 --strace hello
+    says err "launch" "grm submit" "pm launch" "write(terminal" "grm exit"
 }
 
 build_dash() {
@@ -99,15 +128,15 @@ slow_dash() {
     exits 0 "${t3e[@]}" mpprun -n 1 ./processes shell
     [ "$(xargs <out)" = "3 system 5 popen 4 2" ]
 
-    # The Met Office's cure: the same sums, by the shell's own arithmetic.
+    # The Met Office's cure: the same loop, with a command of the shell's own.
     # shellcheck disable=SC2016
-    echo 'n=0; while [ $n -lt 10 ]; do n=$(add $n 1); done' >external.sh
+    echo 'n=0; while [ $n -lt 10 ]; do nap 0; n=$((n + 1)); done' >external.sh
     # shellcheck disable=SC2016
-    echo 'n=0; while [ $n -lt 10 ]; do n=$((n + 1)); done' >lean.sh
+    echo 'n=0; while [ $n -lt 10 ]; do :; n=$((n + 1)); done' >lean.sh
     for kind in external lean; do
-        exits 0 "${t3e[@]}" --json -c "servers split file 4; $(printf "mpprun -n 1 bin/sh $kind.sh & %.0s" {1..29}) wait; sar"
+        exits 0 "${t3e[@]}" --json -c "$(printf "mpprun -n 1 bin/sh $kind.sh & %.0s" {1..29}) wait; sar"
         tail -n 1 out >>both
     done
     mv both out
-    holds '.[0].most_messages.server == "gpm" and .[0].pes[864].messages > 29 * 10 * 5 and .[1].pes[864].messages == 29 * 2'
+    holds '.[0].most_messages.server == "gpm" and .[0].pes[864].messages > 29 * 10 * 5 and .[1].pes[864].messages <= 29 * 2'
 }

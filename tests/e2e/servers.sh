@@ -87,7 +87,7 @@ test_io_takes_the_second_path() {
 }
 
 test_a_gateway_needs_its_router() {
-    results -c 'fault router 878; reboot; mpprun -n 64 files 1 8K; iostat'
+    results -c 'fault router 766; reboot; mpprun -n 64 files 1 8K; iostat'
     holds '.[2].exit_status == 0 and (.[3].nodes[11] | .state == "down" and .requests == 0)'
 }
 

@@ -2,10 +2,13 @@
 #include <errno.h>
 #include <mpi.h>
 #include <shmem.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <t3e.h>
 #include <unistd.h>
 
 #define CHECK(condition)                                                                                     \
@@ -109,14 +112,57 @@ static void compute(int round)
     free((void *)numbers);
 }
 
+static void calls(int round)
+{
+    long asked = rank * 100L + round, answer = -1;
+    long bytes = t3e_call("echo", &asked, sizeof asked, &answer, sizeof answer);
+    CHECK(bytes < 0 ? errno == EIO || errno == ENOENT : answer == asked);
+}
+
+static int serve(void)
+{
+    for (long caller, number; t3e_receive(&caller, &number, sizeof number) == sizeof number;) {
+        t3e_compute(1e-4);
+        t3e_reply(caller, &number, sizeof number);
+    }
+    return 1;
+}
+
+/* A child on another PE writes to a pipe. Only a fault may stop it, and then its parent is told so. */
+static void processes(int round)
+{
+    int ends[2], status;
+    char byte = 0;
+    CHECK(pipe(ends) == 0);
+    pid_t child = fork();
+    CHECK(child >= 0 || errno == EAGAIN || errno == ENOMEM);
+    if (!child) {
+        sent[0] = -1;
+        dup2(ends[1], STDOUT_FILENO);
+        execl("./storm", "storm", "child", NULL);
+        raise(SIGKILL);
+    }
+    close(ends[1]);
+    ssize_t bytes = read(ends[0], &byte, 1);
+    if (child > 0 && round % 2)
+        kill(child, SIGKILL);
+    CHECK(child < 0 || (waitpid(child, &status, 0) == child && sent[0] == 0));
+    CHECK(child < 0 || (WIFEXITED(status) ? bytes == 1 && byte == 'x' : WTERMSIG(status) == SIGKILL));
+    close(ends[0]);
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*round)(int round);
-    } kinds[] = {{"messages", messages}, {"collectives", collectives},
-                 {"windows", windows},   {"shmem", one_sided},
-                 {"files", files},       {"compute", compute}};
+    } kinds[] = {
+        {"messages", messages}, {"collectives", collectives}, {"windows", windows}, {"shmem", one_sided},
+        {"files", files},       {"compute", compute},         {"calls", calls},     {"processes", processes}};
+    if (strcmp(argv[1], "server") == 0)
+        return serve();
+    if (strcmp(argv[1], "child") == 0)
+        return write(STDOUT_FILENO, "x", 1) != 1 || usleep(300);
     MPI_Init(&argc, &argv);
     shmem_init();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

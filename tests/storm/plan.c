@@ -54,6 +54,51 @@ static void launch(struct dice *dice)
     dice->launched++;
 }
 
+static void launch_processes(struct dice *dice)
+{
+    say(dice, "-mpprun -n 1%s " PROGRAM_FILE " processes &", PICK(dice, "", "", " --restart", " --time 2ms"));
+    dice->launched++;
+}
+
+/* Mostly with its callers, who must also cope without it. */
+static void start_server(struct dice *dice)
+{
+    say(dice, "-servers start echo " PROGRAM_FILE " server");
+    if (!below(dice, 4))
+        return;
+    int size = spread(dice, 1, MIN(dice->pool, 24) + 1);
+    say(dice, "-mpprun -n %d%s " PROGRAM_FILE " calls &", size, PICK(dice, "", " --nice 10"));
+    dice->launched++;
+}
+
+static void fault_server(struct dice *dice)
+{
+    say(dice, "-fault server %s",
+        PICK(dice, "echo", "echo", "file", "grm", "gpm", "packet", "disk", "psched"));
+}
+
+/* A child that has called exec is on one of the first command PEs. */
+static void fault_command_pe(struct dice *dice)
+{
+    say(dice, "-fault pe %d", dice->pool + below(dice, 4));
+}
+
+static void change_disk(struct dice *dice)
+{
+    int disk = below(dice, 10);
+    say(dice, "-%s disk %d", PICK(dice, "fault", "fault", "repair"), disk);
+}
+
+static void tune(struct dice *dice)
+{
+    int app = recent_app(dice);
+    if (below(dice, 2))
+        say(dice, "-renice %d %d", app, below(dice, 40));
+    else
+        say(dice, "-%s",
+            PICK(dice, "set costs.gpm_fork=1ms", "set io.seek=1ms", "step 5", "queues gpm --list"));
+}
+
 static void fault_pe(struct dice *dice)
 {
     say(dice, "-fault pe %d", any_pe(dice));
@@ -110,7 +155,7 @@ static void repair(struct dice *dice)
 
 static void move_server(struct dice *dice)
 {
-    const char *server = PICK(dice, "file", "grm", "gpm", "packet", "disk", "psched");
+    const char *server = PICK(dice, "file", "grm", "gpm", "packet", "disk", "psched", "echo");
     if (below(dice, 2))
         say(dice, "-servers move %s %d", server, dice->pes - 1 - below(dice, 4));
     else
@@ -125,8 +170,11 @@ static void look(struct dice *dice)
 static const struct {
     void (*act)(struct dice *dice);
     int weight;
-} actions[] = {{launch, 12}, {migrate, 6}, {fault_link, 5},   {fault_pe, 3}, {fault_memory, 3}, {kill_app, 2},
-               {reboot, 2},  {repair, 2},  {fault_router, 1}, {fault_io, 1}, {move_server, 1},  {look, 1}};
+} actions[] = {{launch, 12},          {migrate, 6},      {fault_link, 5},   {fault_pe, 3},
+               {fault_memory, 3},     {kill_app, 2},     {reboot, 2},       {repair, 2},
+               {fault_router, 1},     {fault_io, 1},     {move_server, 1},  {look, 1},
+               {launch_processes, 4}, {start_server, 3}, {fault_server, 2}, {fault_command_pe, 1},
+               {change_disk, 3},      {tune, 2}};
 
 static void act(struct dice *dice)
 {
@@ -153,7 +201,7 @@ static void choose_machine(struct dice *dice)
     dice->pool = machines[i].pool;
     dice->pes = machines[i].pes;
     g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
-    g_strv_builder_add(keys, "boot.time=2ms");
+    g_strv_builder_add_many(keys, "boot.time=2ms", "boot.server_restart=3ms", "io.disk_capacity=2M", NULL);
     g_strv_builder_add(keys,
                        PICK(dice, "network.model=message", "network.model=message", "network.model=packet"));
     g_strv_builder_add(keys, PICK(dice, "network.barrier=hardware", "network.barrier=software"));
