@@ -30,9 +30,9 @@ how_to_run() {
 passes() {
     local name=${1##*/} extra=()
     [ "$name" != errcode ] || extra=("$SUITE/errhan/errmsg.c")
-    [ "$name" != mutex_bench ] || extra=("$SUITE/rma/mcs-mutex.c")
+    [ "$name" != mutex_bench ] || extra=("$SUITE/rma/mcs_mutex.c")
     t3ecc "${FLAGS[@]}" -o "$name" "$SUITE/$1.c" "${extra[@]}" libmtest.a -lm >"$name.log" 2>&1 &&
-        timeout 60 t3e -q --set pe.memory=1G mpprun -n "$2" "./$name" "${@:3}" >"$name.log" 2>&1 &&
+        timeout 60 t3e -q --set pe.memory=4G mpprun -n "$2" "./$name" "${@:3}" >"$name.log" 2>&1 &&
         grep -qi '^ *No Errors' "$name.log"
 }
 
