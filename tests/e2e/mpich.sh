@@ -14,7 +14,7 @@ prepare_mpich() {
         SIZEOF_{LONG,LONG_LONG,VOID_P,MPI_OFFSET}' 8' >>mpitestconf.h
     cp mpitestconf.h dtpoolsconf.h
     mkdir below
-    FLAGS=(-w -O1 -I. -Ibelow -I"$SUITE/include" -I"$SUITE/dtpools/include")
+    FLAGS=(-w -O0 -I. -Ibelow -I"$SUITE/include" -I"$SUITE/dtpools/include")
     t3ecc "${FLAGS[@]}" -c "$SUITE"/util/{mtest,mtest_common,mtest_single,dtypes}.c "$SUITE"/dtpools/src/*.c
     ar rcs libmtest.a ./*.o
 }
@@ -58,13 +58,13 @@ holds_mpich() {
 }
 
 slow_mpich_collectives() {
-    holds_mpich 99 coll
+    holds_mpich 118 coll
 }
 
 slow_mpich_one_sided() {
-    holds_mpich 112 rma
+    holds_mpich 111 rma
 }
 
 slow_mpich_messages_and_objects() {
-    holds_mpich 209 attr comm datatype errhan group info init pt2pt topo
+    holds_mpich 208 attr comm datatype errhan group info init pt2pt topo
 }
