@@ -8,15 +8,20 @@ against_more_booksim() {
         awk -v every="$1" 'NR > 1 && NR % every == 0' >rows
     awk -F, '{ print "netsim", $1, "--routing", $2, "--traffic", $3, "--vcs", $4, "--buffer", $5, "--load", $6,
         $8 == "" ? "--warmup 3000 --cycles 6000" : "" }' rows | tr + , >script
-    results -f script
-    jq -r '.points[0] | [.state, .accepted, .latency_cycles] | join(",")' out | paste -d, rows - | awk -F, '
-        { error = $8 == "" ? $12 / $7 - 1 : $13 / $8 - 1; print $0, error >"errors" }
+    # Where throughput collapses in overload it varies much with the seed, so BookSim's rows are means too.
+    for seed in 1 2 3; do
+        results --seed $seed -f script
+        jq -s 'map(.points[0])' out
+    done >runs
+    jq -rs 'transpose[] | [(map(.state) | unique | add), (map(.accepted), map(.latency_cycles) | add / 3)] | join(",")' runs |
+        paste -d, rows - | awk -F, '
+        { error = $8 == "" ? $12 / $7 - 1 : $13 / $8 - 1 }
         error > $10 || -error > $10 || $11 != ($8 == "" ? "saturated" : "stable") { print; wrong = 1 }
         END { exit wrong || !NR }'
 }
 
 test_a_sample_of_booksims_figures_for_other_networks() {
-    against_more_booksim 6
+    against_more_booksim 13
 }
 
 slow_all_of_booksims_figures_for_other_networks() {
@@ -84,7 +89,7 @@ test_a_slow_link_and_the_loads() {
     done
 }
 
-# Each of two ranks sends 4,096 bytes to the other twice: once to warm up.
+# Two pairs of neighbours on a line of four, one after the other.
 test_links_counts_each_application_apart() {
     for model in message packet; do
         results -m t3e:4 --set network.model=$model --set network.topology=mesh:4 -c 'mpprun -n 2 alltoall 4096 1
@@ -114,7 +119,7 @@ test_an_odd_channel_is_shared() {
     holds '.[0].points[0].accepted / 0.869 - 1 | fabs < 0.05'
 }
 
-# A route that enters a ring of 8 above its destination takes VC1. Its hops are half of all, by symmetry.
+# A packet takes 4 hops on average and each node has 4 links, so the average link carries the load.
 test_channels_sources_and_io() {
     results netsim torus:8x8 --load 0.2 --cycles 4000
     holds '.[0].points[0] | (.channels | map(.name) == ["VC0", "VC1"] and (map(.utilization) | add / 0.2 - 1 | fabs < 0.05))

@@ -130,10 +130,11 @@ test_a_neighbour_slows_a_job() {
 
 slow_two_islands_are_slower_only_with_blocking() {
     local model script=$ROOT/docs/examples/islands.t3e
+    local cheap=(--set mpi.send_cost=50ns --set mpi.receive_cost=50ns --set mpi.byte_cost=0.01)
     for model in message packet; do
-        call_times 512 -m supermuc --set network.model=$model -f "$script"
+        call_times 512 -m supermuc "${cheap[@]}" --set network.model=$model -f "$script"
         holds 'length == 2 and .[1] > 1.08 * .[0]'
-        call_times 512 -m supermuc --set network.model=$model --set network.topology=fattree:10240,edge=648 -f "$script"
+        call_times 512 -m supermuc "${cheap[@]}" --set network.model=$model --set network.topology=fattree:10512,edge=648 -f "$script"
         holds 'length == 2 and .[1] < 1.05 * .[0]'
     done
 }

@@ -109,14 +109,30 @@ static void packets(const struct input *input)
     g_clear_pointer(&trace, g_array_unref);
 }
 
+static void graph(const struct input *input)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *name = g_strconcat("file:", input->path, NULL);
+    struct topology *topology = topology_new(name, &error);
+    if (!topology)
+        return;
+    struct routing *routing = routing_new("auto", topology, 1, NULL);
+    g_autofree link_id *links = g_new(link_id, routing_most_hops(routing));
+    if (routing_path(routing, 0, topology->node_count - 1, links) < 0)
+        abort();
+    routing_free(routing);
+    topology_free(topology);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
 {
     static const struct {
         const char *name;
         void (*parse)(const struct input *input);
-    } parsers[] = {{"console", console}, {"machine", machine}, {"workload", workload}, {"swf", job_log},
-                   {"sacct", job_log},   {"batsim", job_log},  {"faults", faults},     {"packets", packets}};
+    } parsers[] = {{"console", console}, {"machine", machine}, {"workload", workload},
+                   {"swf", job_log},     {"sacct", job_log},   {"batsim", job_log},
+                   {"faults", faults},   {"packets", packets}, {"graph", graph}};
     int file = memfd_create("input", 0);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
     g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)bytes);
