@@ -1,5 +1,6 @@
 /* Starting and ending MPI, and what it says about itself and the machine. */
 #include "ipc/mpi/transfer.h"
+#include "pe/cost/meter.h"
 
 static int start(struct mpi_rank *mpi, int thread_level)
 {
@@ -94,6 +95,7 @@ int MPI_Get_processor_name(char *text, int *length)
 double MPI_Wtime(void)
 {
     struct mpi_rank *mpi = mpi_state(RANK_CALL());
+    meter_expect_change(mpi->rank->task.meter);
     return wtime_read(&mpi->wtime, &mpi->rank->task, mpi->shared->poll_ns);
 }
 

@@ -1,6 +1,7 @@
 /* Starting and ending SHMEM, and what a program may ask about it. As on the T3E, starting is optional. */
 #include "ipc/shmem/collectives.h"
 #include "ipc/shmem/include/shmemx.h"
+#include "pe/cost/meter.h"
 
 static void start(struct shmem_rank *sh)
 {
@@ -103,5 +104,6 @@ void shmem_pcontrol(G_GNUC_UNUSED int level, ...)
 double shmemx_wtime(void)
 {
     struct shmem_rank *sh = SH_QUERY();
+    meter_expect_change(sh->rank->task.meter);
     return wtime_read(&sh->wtime, &sh->rank->task, sh->all->poll_ns);
 }

@@ -5,7 +5,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <sys/wait.h>
 
 #define ONE_OF(word, ...) g_strv_contains((const char *const[]){__VA_ARGS__, NULL}, word)
@@ -18,7 +17,7 @@ struct compilation {
     const char *foreign_source; /* a file in another language, or NULL */
     enum show show;
     bool has_input, stops_early, shared, no_count;
-    bool keeps_hook; /* as a call, since the assembler cannot be given add_inline_hook's file */
+    bool is_intel_syntax; /* which our assembler cannot read, so every block has the same price */
 };
 
 static const char usage[] = "  --no-count        build at native speed; only t3e_compute takes time\n"
@@ -61,11 +60,10 @@ static bool read_word(struct compilation *request, const char *word, const char 
     request->stops_early |= ONE_OF(word, "-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-r");
     request->shared |= g_str_equal(word, "-shared");
     request->no_count |= g_str_equal(word, "--no-count");
-    request->keeps_hook |= g_str_has_prefix(word, "-masm=") || g_str_has_prefix(word, "-flto");
+    request->is_intel_syntax |= g_str_equal(word, "-masm=intel");
     request->show = MAX(request->show, show_option(word));
-    /* t3e's loader places the program, and the emulator is its MPI and SHMEM library. With -pipe the
-     * assembler would read nothing after add_inline_hook's file. */
-    if (show_option(word) || ONE_OF(word, "--no-count", "-static", "-static-pie", "-no-pie", "-pipe") ||
+    /* t3e's loader places the program, and the emulator is its MPI and SHMEM library. */
+    if (show_option(word) || ONE_OF(word, "--no-count", "-static", "-static-pie", "-no-pie") ||
         (g_str_has_prefix(word, "-l") &&
          ONE_OF(attached, "mpi", "mpich", "mpicxx", "mpifort", "sma", "shmem", "oshmem")))
         return true;
@@ -84,22 +82,22 @@ G_GNUC_NULL_TERMINATED static void add(GPtrArray *words, ...)
     va_end(arguments);
 }
 
-static void add_inline_hook(GPtrArray *words)
+/* gcc finds our assembler (shell/assembler/) by -B, and leaves it a register for the counter. */
+static void add_counting_options(GPtrArray *words, const struct compilation *request)
 {
-    struct utsname host;
-    uname(&host);
-    g_autofree char *name = g_strdup_printf("include/t3e/count-%s.s", host.machine),
-                    *path = installed_path(name);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !strchr(path, ','))
-        g_ptr_array_add(words, g_strconcat("-Wa,", path, NULL));
+    g_autofree char *folder = installed_path("lib/t3e/counting"), *option = g_strdup_printf("-B%s/", folder);
+    if (request->is_intel_syntax)
+        add(words, "-fsanitize-coverage=trace-pc", NULL);
+    else
+        add(words, option, "-ffixed-r11", NULL);
 }
 
 static void add_compile_options(GPtrArray *words, const struct compilation *request)
 {
     add(words, "-D__t3e__", "-fPIC", "-fno-plt", "-fno-semantic-interposition", "-fstack-clash-protection",
-        request->no_count ? NULL : "-fsanitize-coverage=trace-pc", NULL);
-    if (!request->no_count && !request->keeps_hook)
-        add_inline_hook(words);
+        NULL);
+    if (!request->no_count)
+        add_counting_options(words, request);
 }
 
 /* The -z options keep a rank's image to four host mappings. */

@@ -7,6 +7,13 @@ static int64_t cycles_ps(const struct routine_work *work)
     return work->weight * work->model->cycle_ps;
 }
 
+/* A program that reads a clock is about to time something. The call itself costs pe.local_call. */
+static int64_t clock_ps(const struct routine_work *work)
+{
+    meter_expect_change(work->meter);
+    return 0;
+}
+
 /* The weight is in hundredths of pe.cycles_per_maths_call. */
 static int64_t maths_ps(const struct routine_work *work)
 {
@@ -112,6 +119,7 @@ ROUTINES(c_library, ROUTINE_OF_C,
     {"__sprintf_chk __vsprintf_chk", "...p", format_ps},
     {"__snprintf_chk __vsnprintf_chk", "....p", format_ps},
     {"qsort qsort_r", ".zc", sort_ps},
+    {"clock_gettime gettimeofday clock times getrusage", "", clock_ps},
     {"fgetc getc getchar fputc putc putchar", "", cycles_ps, 10},
     /* Searches, which mostly end early. */
     {"strchr strrchr memchr strspn strcspn strpbrk strtok strtok_r strsep", "", cycles_ps, 30},

@@ -19,9 +19,9 @@ static int64_t busiest_unit_ps(const struct cost_model *model, const int64_t cou
     most = MAX(most, (all - adds - products) * cycle_ps / model->integer_units);
     most = MAX(most, (count[OP_LOAD] + 2 * count[OP_STORE]) * cycle_ps / model->load_units);
     most = MAX(most, (MAX(adds, products) * cycle_ps + model->float_units - 1) / model->float_units);
-    most = MAX(most, divider_ps / model->float_units);
     most = MAX(most, multiplies * model->multiply_interval * cycle_ps);
-    return MAX(most, count[OP_DIVIDE] * model->latency_ps[OP_DIVIDE]);
+    /* A divide is not pipelined, and little else gets done meanwhile. */
+    return most + divider_ps / model->float_units + count[OP_DIVIDE] * model->latency_ps[OP_DIVIDE];
 }
 
 /* Runs the block once with no lack of units. Returns when its last result is ready. */
