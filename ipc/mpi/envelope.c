@@ -5,6 +5,7 @@
  * sender's is sure to be unchanged. */
 #include "ipc/mpi/envelope.h"
 
+#include "ipc/mpi/pack_cost.h"
 #include "pe/prefetch.h"
 
 enum { STACK_PREFETCH_BYTES = 768, FEW_UNDER_WAY = 32 };
@@ -106,6 +107,11 @@ void envelope_unpack(const struct envelope *envelope, struct request *receive)
         receive->status.t3e_bytes = bytes;
     }
     receive->finish_ns = costs->receive_ns + (time_ns)((double)bytes * costs->receive_byte_ns);
+    if (G_UNLIKELY(bytes && !buffer_is_dense(receive->buffer))) {
+        struct buffer filled = receive->buffer;
+        filled.count = (bytes + filled.type->size - 1) / filled.type->size;
+        receive->finish_ns += buffer_runs_ns(receive->mpi, filled);
+    }
     if (bytes && is_in_dead_frame(receive))
         blame_buffer(receive, "was a local variable of a function that has returned");
     else if (envelope->data ? !buffer_unpack(receive->buffer, envelope->data, bytes)

@@ -1,6 +1,7 @@
 /* Packing by the program: as messages are packed, or in the portable form external32. */
 #include "ipc/mpi/comm.h"
 #include "ipc/mpi/datatype.h"
+#include "ipc/mpi/pack_cost.h"
 
 #include <math.h>
 #include <signal.h>
@@ -24,6 +25,7 @@ static int move_native(struct mpi_rank *mpi, struct buffer buffer, const void *p
 {
     int64_t bytes = buffer_bytes(buffer);
     char *place = claim(mpi, packed, room, *OUT(position), bytes);
+    task_charge(&mpi->rank->task, buffer_runs_ns(mpi, buffer));
     if (unpacking ? !buffer_unpack(buffer, place, bytes) : !buffer_pack(buffer, place, bytes))
         rank_fail(mpi->rank, 128 + SIGSEGV, "one of the buffers is not all valid memory");
     *position += (int)bytes;

@@ -1,4 +1,5 @@
 /* The calls that send and receive, in every mode: blocking, immediate and persistent. */
+#include "ipc/mpi/pack_cost.h"
 #include "ipc/mpi/transfer.h"
 
 int32_t transfer_describe(const struct request *request, GString *text)
@@ -95,8 +96,9 @@ void transfer_start(struct request *request)
         if (request->mode == SEND_BUFFERED)
             check_attached_room(mpi, buffer_bytes(request->buffer));
         if (!buffer_is_dense(request->buffer))
-            task_charge(
-                task, (time_ns)((double)buffer_bytes(request->buffer) * mpi->shared->costs.receive_byte_ns));
+            task_charge(task, buffer_runs_ns(mpi, request->buffer) +
+                                  (time_ns)((double)buffer_bytes(request->buffer) *
+                                            mpi->shared->costs.receive_byte_ns));
         task_charge(task, mpi->shared->costs.send_ns);
     }
     transfer_send(request, task_now(task));

@@ -108,11 +108,12 @@ static bool is_priced(struct module *module)
     return found && !is_counted(module);
 }
 
-/* Calls among such libraries go directly, since the first one has paid for them. */
+/* Calls among such libraries go directly, since the first one has paid for them. So do
+ * OpenBLAS's own settings, which do no work. */
 void *library_stub(const struct program *program, struct module *caller, struct module *library,
                    const char *name, size_t offset)
 {
-    if (caller == library || !is_priced(library) || is_priced(caller))
+    if (caller == library || g_str_has_prefix(name, "openblas_") || !is_priced(library) || is_priced(caller))
         return NULL;
     struct priced_call wanted = {
         {.function = (void *)hook_library_call, .kind = GATE_DIRECT, .name = name_intern(name)},

@@ -60,7 +60,6 @@ void meter_charge(struct meter *meter, int64_t cost_ps);
 /* Says that the program may be about to do something else, so that old prices are soon looked at again. */
 void meter_expect_change(struct meter *meter);
 
-/* For x86_64/hooks.S. `registers` are the program's, with the counter's value in `left_ps`. True if the slice
+/* For x86_64/hooks.S. `registers` are the program's. True if the slice
  * is over. */
-bool meter_visit(const struct block_record *block, const uint64_t registers[GENERAL_REGISTERS],
-                 uint32_t left_ps);
+bool meter_visit(const struct block_record *block, const uint64_t registers[GENERAL_REGISTERS]);

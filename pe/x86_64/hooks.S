@@ -3,63 +3,63 @@
 #define GATE_UPCALL 0
 #define BLOCK_COUNTER 4
 #define RED_ZONE 128
-#define FRAME (16*8+16+RED_ZONE)	/* from the saved registers to the block's stack pointer */
+#define OWN_STACK_BYTES 131072
+#define FRAME (11*8+RED_ZONE)	/* from the saved registers to the block's stack pointer */
 #define VECTOR_STATE 0xe7	/* x87, SSE, AVX and AVX-512 */
 #define VECTOR_STATE_BYTES 2688
 #define XSAVE_HEADER 512
 
 	.text
 
-/* A block comes here by way of its stub (shell/assembler/rewrite.c), with the flags dead:
- *
- *	lea -RED_ZONE(%rsp), %rsp;  push %r11;  call t3e_price_block
- *	nopl RECORD(%rax)	7 bytes, of which the last 4 lead to its struct block_record
- *	jmp BACK		5 bytes
- */
+/* A block jumps here from its stub (shell/assembler/rewrite.c), with the flags dead and the counter in memory.
+ * %r11 points at two words of 32 bits, each a distance from itself: to the block's record, and back into the
+ * block. The program's stack is left alone, since it may be about to overflow. */
 	.globl	t3e_price_block
 	.type	t3e_price_block, @function
 	.p2align 4
 t3e_price_block:
-	.irp	register, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp, rsp, rbx, rdx, rcx, rax
+	mov	%rsp, program_stack(%rip)
+	lea	own_stack+OWN_STACK_BYTES(%rip), %rsp
+	.irp	register, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp
+	push	%\register
+	.endr
+	push	program_stack(%rip)
+	.irp	register, rbx, rdx, rcx, rax
+	push	%\register
+	.endr
+	movslq	4(%r11), %rax
+	lea	4(%r11,%rax), %rax
+	mov	%rax, way_back(%rip)
+	movslq	(%r11), %rbx
+	add	%r11, %rbx
+	mov	%rbx, %rdi
+	mov	%rsp, %rsi
+	call	meter_visit
+	movslq	BLOCK_COUNTER(%rbx), %r11
+	add	%rbx, %r11
+	test	%al, %al
+	.irp	register, rax, rcx, rdx, rbx, rbp, rbp, rsi, rdi, r8, r9, r10
+	pop	%\register
+	.endr
+	mov	program_stack(%rip), %rsp
+	jnz	end_slice
+	mov	(%r11), %r11d
+	jmp	*way_back(%rip)
+
+/* Other ranks will run, so every register is saved, on the program's stack. %r11 points at the counter. To
+ * whoever walks the stack, the block itself was interrupted. */
+end_slice:
+	lea	-RED_ZONE(%rsp), %rsp
+	push	way_back(%rip)
+	.irp	register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbx
 	push	%\register
 	.endr
 	mov	%rsp, %rbx
-	lea	FRAME(%rbx), %rax
-	mov	%rax, 4*8(%rbx)			/* the block's own stack pointer */
-	mov	16*8(%rbx), %r13
-	movslq	3(%r13), %r12
-	lea	3(%r13,%r12), %r12		/* its record */
-
-	mov	current_task(%rip), %rax
-	mov	GATE_UPCALL(%rax), %rsp		/* the kernel stack */
-	and	$-16, %rsp
-	mov	%r12, %rdi
-	mov	%rbx, %rsi
-	mov	17*8(%rbx), %edx
-	call	meter_visit
-	mov	%rbx, %rsp
-	test	%al, %al
-	jnz	2f
-
-1:	movslq	BLOCK_COUNTER(%r12), %rax
-	mov	(%r12,%rax), %r11d
-	.irp	register, rax, rcx, rdx, rbx, rbp, rbp, rsi, rdi, r8, r9, r10, r12, r12, r13, r14, r15
-	pop	%\register
-	.endr
-	ret	$8+RED_ZONE
-
-	/* The slice is over. Other ranks will run, so the vector registers are saved too. */
-2:	movslq	8(%r13), %rdi
-	lea	12(%r13,%rdi), %rdi		/* BACK */
-	mov	%rdi, 11*8(%rbx)
-	/* To whoever walks the stack, the block itself was interrupted. */
 	.cfi_startproc
 	.cfi_signal_frame
 	.cfi_def_cfa %rbx, FRAME
-	.cfi_offset %rip, 11*8-FRAME
-	.cfi_offset %rbx, 3*8-FRAME
-	.cfi_offset %r12, 12*8-FRAME
-	.cfi_offset %r13, 13*8-FRAME
+	.cfi_offset %rip, 10*8-FRAME
+	.cfi_offset %rbx, -FRAME
 	sub	$VECTOR_STATE_BYTES, %rsp
 	and	$-64, %rsp
 	.irp	word, 0, 1, 2, 3, 4, 5, 6, 7
@@ -68,23 +68,40 @@ t3e_price_block:
 	mov	$VECTOR_STATE, %eax
 	xor	%edx, %edx
 	cmpb	$0, hooks_have_avx(%rip)
-	je	3f
+	je	1f
 	xsave	(%rsp)
 	vzeroupper
-	jmp	4f
-3:	fxsave	(%rsp)
-4:	emms
+	jmp	2f
+1:	fxsave	(%rsp)
+2:	emms
+	mov	10*8(%rbx), %rdi
 	call	*hooks_slice_end_stub(%rip)
 	mov	$VECTOR_STATE, %eax
 	xor	%edx, %edx
 	cmpb	$0, hooks_have_avx(%rip)
-	je	5f
+	je	3f
 	xrstor	(%rsp)
-	jmp	6f
-5:	fxrstor	(%rsp)
-6:	mov	%rbx, %rsp
-	jmp	1b
+	jmp	4f
+3:	fxrstor	(%rsp)
+
+	/* The host's addresses differ from run to run, so none may stay on the stack. */
+4:	lea	-8(%rsp), %rdi
+	mov	$VECTOR_STATE_BYTES/8+1, %ecx
+	xor	%eax, %eax
+	rep stosq
+	mov	%rbx, %rsp
+	.irp	register, rbx, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+	pop	%\register
+	movq	$0, -8(%rsp)
+	.endr
+	mov	(%r11), %r11d
+	ret	$RED_ZONE
 	.cfi_endproc
+
+	.lcomm	program_stack, 8
+	.lcomm	way_back, 8
+	.local	own_stack
+	.comm	own_stack, OWN_STACK_BYTES, 16
 
 /* From a stub or from the gate, with a struct priced_call in %r11 and the routine's arguments in place. */
 	.macro	price_call name, changes_stack

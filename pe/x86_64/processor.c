@@ -51,6 +51,11 @@ void gate_open(struct gate_entry *entry)
         gate_can_write_fs = getauxval(AT_HWCAP2) & HAS_FSGSBASE;
     }
     entry->enter = entry->kind == GATE_DIRECT ? entry->function : (void *)gate_enter;
+    if (entry->function == (void *)t3e_price_block) {
+        /* Its argument is in %r11. The address, then jmp *-14(%rip) */
+        entry->stub = (char *)add_stub("", entry->function, "\xff\x25\xf2\xff\xff\xff") + sizeof(void *);
+        return;
+    }
     /* movabs $entry, %r11; jmp *(%r11) */
     entry->stub = add_stub("\x49\xbb", entry, "\x41\xff\x23");
 }

@@ -193,12 +193,11 @@ static void add_count(struct rewriter *rewriter, const struct line *line, int nu
         g_string_append(rewriter->code, "\tleaq\t-128(%rsp), %rsp\n\tpushfq\n");
     g_string_append_printf(rewriter->code,
                            "\taddl\t.Lt3e_prices+%zu(%%rip), %%r11d\n\tjnc\t.Lt3e_stub%d\n.Lt3e_back%d:\n"
-                           "\t.subsection 1\n.Lt3e_stub%d:\n\tleaq\t-128(%%rsp), %%rsp\n\tpushq\t%%r11\n"
-                           "\tcall\t*" BLOCK_HOOK "@GOTPCREL(%%rip)\n"
-                           "\t.byte 0x0f, 0x1f, 0x80\n\t.long .Lt3e_block%d-.\n"
-                           "\t.byte 0xe9\n\t.long .Lt3e_back%d-.-4\n\t.subsection 0\n",
-                           (size_t)number * sizeof(struct block_price), number, number, number, number,
-                           number);
+                           "\t.subsection 1\n.Lt3e_stub%d:\n%s\tleaq\t6702f(%%rip), %%r11\n"
+                           "\tjmp\t*" BLOCK_HOOK "@GOTPCREL(%%rip)\n"
+                           "6702:\t.long .Lt3e_block%d-., .Lt3e_back%d-.\n\t.subsection 0\n",
+                           (size_t)number * sizeof(struct block_price), number, number, number, save_counter,
+                           number, number);
     if (saves_flags)
         g_string_append(rewriter->code, "\tpopfq\n\tleaq\t128(%rsp), %rsp\n");
 }

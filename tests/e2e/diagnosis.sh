@@ -62,7 +62,7 @@ test_an_endless_loop_yields_to_kill_and_faults() {
 }
 
 test_an_empty_loop_yields_to_ctrl_c() {
-    compile libc/broken -O0
+    compile libc/broken -O0 --no-count
     t3e mpprun -n 2 ./broken empty >out 2>err &
     local status=0
     until [ -e looping ]; do sleep 0.05; done

@@ -64,11 +64,11 @@ test_descriptors_are_never_the_emulators() {
     says err "fchmod is refused"
 }
 
-# At 450 MHz: 9,000,000 bytes at a cycle each, and 45,000 calls of 80 cycles with a block or two of 6.
+# 9,000,000 bytes are fetched and written back at 600 MB/s, and 45,000 calls of exp take 60 cycles and their loop's.
 test_library_work_is_charged_unless_nothing_is_counted() {
     compile libc/process
     exits 0 t3e mpprun -n 2 ./process work
-    grep -qxE '20 ms, [89] ms' out
+    grep -qxE '30 ms, [67] ms' out
     compile libc/process --no-count
     exits 0 t3e mpprun -n 2 ./process work
     says out "0 ms, 0 ms"

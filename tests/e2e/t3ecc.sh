@@ -43,9 +43,9 @@ test_show_prints_a_command_that_works() {
     sh words
     counts_alone './a b'
     t3ecc -showme:compile >out
-    says out -I -fsanitize-coverage
+    says out -I counting/
     t3ecc --no-count -show >out
-    [ "$(grep -c coverage out)" = 0 ]
+    [ "$(grep -c counting/ out)" = 0 ]
     t3ecc --version >out
     says out gcc
 }
@@ -84,24 +84,20 @@ test_a_program_from_a_later_release_is_refused() {
     refuses "built by a later t3ecc" mpprun -n 2 ./a.out
 }
 
-# -masm=att changes no code, but keeps the hook a call.
-test_the_count_does_not_depend_on_how_the_hook_is_built() {
-    [ "$(uname -m)" = x86_64 ] || skip "the hook is always a call here"
-    for flag in -pipe -masm=att; do
-        t3ecc -O2 "$flag" -o sum "$ROOT/shell/programs/sum.c"
-        t3e --json --set pe.slice=1us mpprun -n 3 ./sum >"result$flag" 2>&1
-        objdump -d sum | grep -c t3e_blocks_left >>uses
-    done
-    cmp result-*
-    (($(head -n 1 uses) > $(tail -n 1 uses) + 10))
-}
-
-# Each of the 512 x 512 points of a step is one block of 6 cycles at 450 MHz.
-test_a_stencil_costs_a_block_a_point_unless_nothing_is_counted() {
-    t3ecc -O2 -o stencil "$ROOT/tests/bench/stencil.c"
+# Objects from t3ecc 1.0 have a hook in each block, as these do. A point of the stencil is one block of 6 cycles at 450 MHz.
+test_code_that_counts_only_blocks_keeps_its_price() {
+    gcc -O2 -fPIC -fsanitize-coverage=trace-pc "$(t3ecc -showme:compile | cut -d' ' -f1)" -c "$ROOT/tests/bench/stencil.c"
+    t3ecc -o stencil stencil.o
     results -c 'mpprun -n 3 ./stencil 10; mpprun -n 3 ./stencil 20'
     says err "steps=20 OK"
     holds '(.[1].elapsed_ns - .[0].elapsed_ns) / (10 * 512 * 512 * 6 / 0.45) | . > 1 and . < 1.05'
+}
+
+# For each point a step reads 8 bytes, and fetches and writes back 8 more, at 600 MB/s.
+test_a_stencil_runs_at_the_speed_of_memory_unless_nothing_is_counted() {
+    t3ecc -O2 -o stencil "$ROOT/tests/bench/stencil.c"
+    results -c 'mpprun -n 3 ./stencil 10; mpprun -n 3 ./stencil 20'
+    holds '(.[1].elapsed_ns - .[0].elapsed_ns) / (10 * 512 * 512 * 24 / 0.6) | . > 0.95 and . < 1.1'
     t3ecc -O2 --no-count -o stencil "$ROOT/tests/bench/stencil.c"
     results mpprun -n 3 ./stencil 20
     holds '.[0].elapsed_ns < 5e6'

@@ -156,14 +156,13 @@ static int64_t visit_ps(struct meter *meter, const struct block_record *block, s
     return price->pipeline_ps + stall_ps;
 }
 
-bool meter_visit(const struct block_record *block, const uint64_t registers[GENERAL_REGISTERS],
-                 uint32_t left_ps)
+bool meter_visit(const struct block_record *block, const uint64_t registers[GENERAL_REGISTERS])
 {
     struct meter *meter = current_task->meter;
     struct block_price *price = (struct block_price *)((char *)block + block->price);
     uint32_t *counter = (uint32_t *)((char *)block + block->counter);
     if (counter == meter->counter)
-        *counter = left_ps - price->minus_ps; /* as it was before this block */
+        *counter -= price->minus_ps; /* as it was before this block */
     collect(meter);
     /* Each module has a counter, and only the one in use holds any time. */
     if (counter != meter->counter && meter->counter)
