@@ -13,7 +13,7 @@
 
 struct arguments {
     char *machine, *seed, *loops, *line, *script, *trace, *trace_limit, **overrides, **words;
-    gboolean json, quiet, interactive, echo, version, complete;
+    gboolean json, quiet, interactive, echo, version, shims, complete;
 };
 
 static bool parse_arguments(struct arguments *given, char **argv, GError **error)
@@ -37,6 +37,8 @@ static bool parse_arguments(struct arguments *given, char **argv, GError **error
          "Then stay at the console, on a terminal", NULL},
         {"echo", 0, 0, G_OPTION_ARG_NONE, &given->echo, "Show each line of a script as it runs", NULL},
         {"quiet", 'q', 0, G_OPTION_ARG_NONE, &given->quiet, "Print only programs' output and errors", NULL},
+        {"shims", 0, 0, G_OPTION_ARG_NONE, &given->shims, "Print the folder of mpicc, mpiexec and the rest",
+         NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &given->version, "Print the version", NULL},
         {0},
     };
@@ -138,6 +140,10 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     setlocale(LC_CTYPE, "C"); /* programs share it; the console takes the user's while it reads a line */
     if (given.version)
         return puts("t3e " T3E_VERSION) < 0;
+    if (given.shims) {
+        g_autofree char *folder = installed_path("lib/t3e/shims");
+        return puts(folder) < 0;
+    }
     if (given.complete)
         return print_completions(&session, given.words + 1 + (g_strcmp0(given.words[1], "--") == 0));
     if (!session_open(&session, &error)) {

@@ -12,8 +12,10 @@ static bool within(const void *address, size_t bytes, const char *start, size_t 
 char *sh_find(const struct shmem_rank *sh, const void *address, size_t bytes, int32_t rank)
 {
     const struct image *image = &sh->rank->image;
-    if (within(address, bytes, image->base, image->program->bytes))
-        return sh->all->world->ranks[rank].image.base + ((const char *)address - image->base);
+    if (within(address, bytes, image->base, image->program->bytes)) {
+        const struct image *other = &sh->all->world->ranks[rank].image;
+        return other->program == image->program ? other->base + ((const char *)address - image->base) : NULL;
+    }
     const struct sh_heap *heap = sh->all->heap;
     if (heap && within(address, bytes, sh_heap_of(heap, sh->rank->number), heap->reached_bytes))
         return sh_heap_of(heap, rank) + ((const char *)address - sh_heap_of(heap, sh->rank->number));
@@ -28,6 +30,8 @@ char *sh_locate(struct shmem_rank *sh, const void *address, size_t bytes, int32_
     const struct image *image = &sh->rank->image;
     if (!address)
         sh_fail(sh, "%s is a null pointer", role);
+    if (sh->all->world->ranks[rank].image.program != image->program && image_module_at(image, address))
+        sh_fail(sh, "%s is a global, and PE %d runs another program: use shmem_malloc", role, rank);
     if (sh_find(sh, address, 1, rank))
         sh_fail(sh, "%s, of %zu bytes, runs past the end of symmetric memory", role, bytes);
     sh_fail(sh, "%s is not symmetric: it is %s, and must be global, static or from shmem_malloc", role,

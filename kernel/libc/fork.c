@@ -29,7 +29,7 @@ static pid_t fork_process(struct rank *rank)
         return -EAGAIN;
     const struct program_app *own = program_app_of(rank);
     struct program_app *context = rank->memory_bytes <= pe_memory_free(rank->task.pe)
-                                      ? context_new(own, own->program, own->app.name)
+                                      ? context_new(own, rank->image.program, own->app.name)
                                       : NULL;
     if (!context)
         return -ENOMEM;

@@ -1,5 +1,6 @@
 #include "kernel/libc/variables.h"
 
+#include "kernel/libc/openmp.h"
 #include "pe/loader/symbols.h"
 #include "pe/pages.h"
 
@@ -68,6 +69,8 @@ static char **copy_list(char **list, char *const *words)
 char **variables_init(struct rank *rank, char *const *arguments, char *const *environment,
                       char **input_buffer)
 {
+    g_auto(GStrv) with_openmp = openmp_environment(rank, environment);
+    environment = with_openmp ? with_openmp : environment;
     enum { USAGE_STATUS = 64 };
     struct libc_variables *own = variables_of(rank);
     const struct program_abi *abi = &rank->image.abi;

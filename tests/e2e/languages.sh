@@ -90,6 +90,32 @@ END
     exits 6 t3e mpprun -n 3 ./a.out
 }
 
+test_openmp_has_a_team_of_one_and_says_so_once() {
+    cat >team.c <<'END'
+#include <omp.h>
+#include <stdio.h>
+int main(void)
+{
+    int sum = 0, team = 0;
+#pragma omp parallel num_threads(4)
+    {
+#pragma omp for reduction(+ : sum) schedule(dynamic)
+        for (int i = 1; i <= 100; i++)
+            sum += i;
+#pragma omp single
+#pragma omp task shared(team)
+        team = omp_get_num_threads();
+    }
+    printf("%d by %d of %d\n", sum, team, omp_get_max_threads());
+}
+END
+    t3ecc -fopenmp team.c
+    OMP_NUM_THREADS=8 OMP_PROC_BIND=true exits 0 t3e mpprun -n 3 ./a.out
+    [ "$(grep -cx '5050 by 1 of 1' out)" = 3 ]
+    says err "a team of one thread"
+    [ "$(wc -l <err)" = 1 ]
+}
+
 slow_4096_ranks_of_cxx_and_of_fortran_repeat() {
     need g++
     need gfortran
