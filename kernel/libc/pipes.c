@@ -68,7 +68,8 @@ static bool ask_file_server(struct rank *rank, const char *name, int number, siz
     struct system_call *call = call_begin(rank);
     call->request.file = (uint32_t)number;
     call->request.bytes = (int64_t)MIN(bytes, CAPACITY_BYTES);
-    return call_end(call, call_make(call, FILE_PIPE, host_nothing), "%s(pipe %d)", name, number) >= 0;
+    return call_end(call, call_make(call, FILE_PIPE, host_nothing), "request to %s pipe %d", name, number) >=
+           0;
 }
 
 int pipe_create(struct rank *rank)

@@ -1,6 +1,7 @@
 #include "kernel/proc/address_space.h"
 
 #include "kernel/proc/program_app.h"
+#include "pe/cost/meter.h"
 #include "pe/pages.h"
 
 #include <string.h>
@@ -146,4 +147,7 @@ void address_space_fork(struct rank *parent, struct rank *child)
         copy->space->resident = copy;
     }
     save(join(copy->space, child), parent);
+    /* The copy includes the counter of compute time, which the child's meter must take over as it stands. */
+    child->task.meter->counter = parent->task.meter->counter;
+    child->task.meter->given_ps = parent->task.meter->given_ps;
 }

@@ -365,7 +365,7 @@ bool proc_ask_gpm(struct rank *rank, enum gpm_request request, const char *name)
     task_sync(&rank->task);
     gpm_call(proc->family->gpm, &rank_node(rank)->port, &call->request.rpc, request, (uint32_t)proc->pid);
     call_await(call);
-    return call_end(call, call->status == RPC_OK ? 0 : -EIO, "%s", name) == 0;
+    return call_end(call, call->status == RPC_OK ? 0 : -EIO, "request for %s", name) == 0;
 }
 
 bool family_has_room(struct rank *asker)

@@ -20,6 +20,12 @@ test_processes_that_block_each_other() {
     says err "no process can go on" "in wait" "for the end of pid 2" "pipe 0 is empty, and is open for writing in pid 100000 2"
 }
 
+test_a_child_pays_for_its_computing() {
+    compile os/processes
+    exits 0 t3e -q mpprun -n 1 ./processes work
+    holds '.[1] > 20 and (.[0] / .[1] | . > 0.9 and . < 1.1)'
+}
+
 test_a_fork_bomb_meets_the_limit() {
     compile os/processes
     results --set gpm.process_limit=20 -c 'mpprun -n 1 ./processes bomb & run 500ms; ps -e; wait 1; ps -e'

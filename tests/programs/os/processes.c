@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 static char *self;
@@ -152,6 +153,19 @@ static int bomb(void)
     return errno == EAGAIN ? (int)sleep(1) : 1;
 }
 
+/* The same short loop, in the child and then in the parent. */
+static int work(void)
+{
+    pid_t child = fork();
+    if (child)
+        wait(NULL);
+    clock_t before = clock();
+    for (volatile int i = 0; i < 10000; i++)
+        continue;
+    printf("%ld\n", (long)(clock() - before));
+    return 0;
+}
+
 static int shell(void)
 {
     char line[32] = "";
@@ -178,6 +192,7 @@ int main(int count, char **words)
     return !strcmp(kind, "posix")      ? posix()
            : !strcmp(kind, "echo")     ? echo(words + 2)
            : !strcmp(kind, "deadlock") ? deadlock()
+           : !strcmp(kind, "work")     ? work()
            : !strcmp(kind, "bomb")     ? bomb()
            : !strcmp(kind, "shell")    ? shell()
            : !strcmp(kind, "start")    ? start(words[2])
