@@ -104,6 +104,28 @@ static json_t *options_given(const struct call *call)
     return given;
 }
 
+/* Only the latest are kept, and no list that would swamp the page. */
+static void keep_program(struct history *history, json_t *result)
+{
+    enum { MOST_PROGRAMS = 8, LONGEST_LIST = 20000 };
+    json_t *profile = json_object_get(result, "profile"), *value;
+    if (!profile && !json_object_get(result, "findings"))
+        return;
+    json_t *kept = json_copy(result), *shortened = json_object(), *left_out = json_array();
+    const char *key;
+    json_object_foreach (profile, key, value) {
+        if (json_array_size(value) > LONGEST_LIST)
+            json_array_append_new(left_out, json_string(key));
+        else
+            json_object_set(shortened, key, value);
+    }
+    json_object_set_new(kept, "profile", shortened);
+    json_object_set_new(kept, "left_out", left_out);
+    json_array_append_new(history->programs, kept);
+    if (json_array_size(history->programs) > MOST_PROGRAMS)
+        json_array_remove(history->programs, 0);
+}
+
 void history_keep(struct history *history, const struct call *call)
 {
     if (!call->error && g_str_equal(call->word, "netsim"))
@@ -111,6 +133,8 @@ void history_keep(struct history *history, const struct call *call)
             history->curves, json_pack("{s:O, s:o}", "result", call->result, "options", options_given(call)));
     if (!call->error && g_str_equal(call->word, "replay"))
         json_array_append(history->replays, call->result);
+    if (call->app)
+        keep_program(history, call->result);
 }
 
 void history_offer_calendar(struct history *history, double zero_s, bool dated)
@@ -143,6 +167,7 @@ struct history *history_new(void)
     history->job_ids = g_array_new(false, true, sizeof(struct job_id));
     history->curves = json_array();
     history->replays = json_array();
+    history->programs = json_array();
     history->deaths = json_object();
     history->reading_gap_ns = 1;
     history->reading_count = 1;
@@ -162,6 +187,7 @@ void history_free(struct history *history)
     g_array_unref(history->job_ids);
     json_decref(history->curves);
     json_decref(history->replays);
+    json_decref(history->programs);
     json_decref(history->deaths);
     json_decref(history->calendar);
     g_free(history);

@@ -38,7 +38,7 @@ struct history {
     GArray *stays;      /* all but each application's last */
     GHashTable *latest; /* application -> 1 + the index of its latest in `stays` */
     GArray *job_ids;    /* by apid */
-    json_t *curves, *replays;
+    json_t *curves, *replays, *programs;
     json_t *deaths;    /* by physical PE: when it last died, and its number and role then */
     time_ns mapped_ns; /* since when PEs have had their present numbers */
     json_t *calendar;  /* or NULL for the machine's own clock */

@@ -45,8 +45,8 @@ static json_t *levels(const struct topology *topology)
     return list;
 }
 
-/* A cable is [from, to, bytes that way, bytes back, dead, closes a ring]. Of too many, the idlest live ones
- * go. */
+/* A cable is [from, to, bytes that way, bytes back, dead, closes a ring, slowdown]. Of too many, the idlest
+ * live ones go. */
 static void add_cables(json_t *graph, const struct network *network)
 {
     const struct topology *topology = network->topology;
@@ -60,14 +60,14 @@ static void add_cables(json_t *graph, const struct network *network)
         if (link->back != NO_LINK && listed[link->back])
             continue;
         listed[order[i]] = true;
-        if (json_array_size(cables) >= MOST_CABLES && !link->down) {
+        if (json_array_size(cables) >= MOST_CABLES && !link->down && link_slowdown(topology, order[i]) == 1) {
             left_out++;
             continue;
         }
         json_t *back = link->back == NO_LINK ? json_null() : json_integer(loads[link->back].bytes);
-        json_array_append_new(cables,
-                              json_pack("[i, i, I, o, i, i]", link->from, link->to,
-                                        (json_int_t)loads[order[i]].bytes, back, link->down, link->wraps));
+        json_array_append_new(cables, json_pack("[i, i, I, o, i, i, f]", link->from, link->to,
+                                                (json_int_t)loads[order[i]].bytes, back, link->down,
+                                                link->wraps, link_slowdown(topology, order[i])));
     }
     json_object_set_new(graph, "cables", cables);
     set_integer(graph, "cables_left_out", left_out);

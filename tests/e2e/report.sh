@@ -49,6 +49,24 @@ test_the_graph_has_every_switch_and_cable() {
     holds '.[0] | ([.network.cables[][2, 3]] | max) == .links.busiest[0][1]'
 }
 
+test_any_graph_has_the_loads_that_links_gives() {
+    local topology links
+    for topology in dragonfly:p=2,a=4,h=2 hyperx:4x4,nodes=4 tree:64 "file:$ROOT/tests/data/cliques.anynet"; do
+        results -m t3e:4 --set "network.topology=$topology" -c 'mpprun -n 4 alltoall; report r.html; links'
+        links=$(tail -n 1 out | jq -c '[.links[] | [.from, .to, .bytes]] | sort')
+        read_page r.html
+        holds ".[0].network | .names as \$name | [.cables[] | [\$name[.[0, 1]], .[2]], [\$name[.[1, 0]], .[3]]] | sort == $links"
+    done
+}
+
+test_only_the_latest_profiles_are_kept() {
+    results -m t3e:4 -c "$(printf 'mpprun -n 2 --profile sum; %.0s' {1..9}) mpprun -n 2 sum; report r.html"
+    local calls
+    calls=$(jq -c 'select(.apid == 9) | .profile.calls' out)
+    read_page r.html
+    holds ".[0].programs | map(.apid) == [range(2; 10)] and .[-1].profile.calls == $calls"
+}
+
 test_the_os_chart_agrees_with_sar() {
     results -c 'replay metoffice --until 20m &; run 15m; report r.html; sar'
     local share
@@ -145,6 +163,22 @@ compare_with_the_console() {
     says text '2 s ± 2.484 s at <b>'
 }
 
+# The result is written out here, so that every cell of the matrix is known.
+read_a_program() {
+    t3e -m t3e:72 --set 'network.topology=dragonfly:p=2,a=4,h=2' -c 'fault link switch:0 0 --slow 3
+        mpprun -n 72 --profile alltoall; report r.html' >/dev/null
+    browser_open r.html
+    text_of '#programs, #torus'
+    says text MPI_Alltoall 'a slowed link'
+    in_page '(showProgram(section("known", "", ""), {state: "exited", size: 2, elapsed_ns: 9, left_out: [],
+        findings: [{kind: "leak", rank: 1, text: "<b>lost"}],
+        profile: {pairs: [{from: 0, to: 1, messages: 3, bytes: 2000}], ranks: [0, 1].map(rank => ({rank, compute_ns: 4, wait_ns: 5})),
+            critical_path: [2, 7].map(time_ns => ({rank: 1, where: "a.c:3", time_ns}))}}), redrawAll())' >/dev/null
+    point mouse '#known .matrix canvas' 120,90
+    text_of '#tip, #known'
+    says text 'rank 0 to rank 1: 3 messages, 2 kB' $'leak\t1\t<b>lost' $'rank 1: a.c:3\t9 ns'
+}
+
 use_a_finger() {
     t3e -m t3e:16 --set 'network.topology=fattree:16,edge=8,core=4' -c 'fault link switch:0 1; replay demo; report r.html' >/dev/null
     become_a_phone
@@ -169,6 +203,7 @@ slow_the_page_works_in_a_browser() {
     use_the_mouse
     use_the_keyboard
     compare_with_the_console
+    read_a_program
     use_a_finger
     the_console_is_empty
 }

@@ -85,7 +85,7 @@ function circleLayout(_, network, view, width, height) {
 
 // Gives the packed lists their names, and chooses the layout.
 function readNetwork(packed) {
-  const cables = packed.cables.map(([from, to, out, back, down, wraps]) => ({ from, to, out, back, down, wraps, most: Math.max(out, back ?? 0) }));
+  const cables = packed.cables.map(([from, to, out, back, down, wraps, slow]) => ({ from, to, out, back, down, wraps, slow, most: Math.max(out, back ?? 0) }));
   const network = { ...packed, cables: cables.sort((a, b) => a.most - b.most), layout: gridLayout };
   if (!packed.level) return network;
   network.members = packed.level.map(() => []);

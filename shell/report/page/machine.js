@@ -1,6 +1,7 @@
 // The PEs on their network, coloured by what they do or by the load on its links.
 const HEAT = ["#31446b", "#2f6fb8", "#22b1c4", "#5fc25a", "#e3cf2f", "#f58a2b"];
-const UNUSED = "#56657c";
+const [UNUSED, SLOW] = ["#56657c", "#d946ef"];
+const isFaulty = ({ down, slow }) => down || slow > 1;
 const ROLES = { app: [PALETTE[0], "application"], cmd: [PALETTE[2], "command"], spare: [PALETTE[5], "hot spare"], os: [PALETTE[3], "OS"] };
 const heat = (share) => HEAT[Math.min(HEAT.length - 1, Math.floor(share * HEAT.length))];
 const bands = (most, text) => HEAT.map((colour, i) => [colour, text(Math.ceil((most * i) / HEAT.length), Math.ceil((most * (i + 1)) / HEAT.length))]);
@@ -44,8 +45,8 @@ function describePe({ pes, deaths }, network, names, i) {
   );
 }
 
-function describeCable({ names }, { from, to, out, back, down }) {
-  return lines(down && "dead link", `${names[from]} > ${names[to]}: ${bytes(out)}`, back !== null && `${names[to]} > ${names[from]}: ${bytes(back)}`);
+function describeCable({ names }, { from, to, out, back, down, slow }) {
+  return lines(down && "dead link", slow > 1 && `${number(slow)} times slower, by a fault`, `${names[from]} > ${names[to]}: ${bytes(out)}`, back !== null && `${names[to]} > ${names[from]}: ${bytes(back)}`);
 }
 
 function distanceToLine(x, y, points) {
@@ -80,9 +81,9 @@ function drawMachine(pen, pes, network, scene, way) {
   }
   Object.assign(pen, { globalAlpha: 1, fillStyle: "#c5d0de" });
   for (const { x, y, radius } of network.level ? scene.routers : []) pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
-  for (const cable of network.cables.filter(({ down }) => down)) {
+  for (const cable of network.cables.filter(isFaulty)) {
     drawCable(cable, "#fff", 5.5);
-    drawCable(cable, ALARM, 3.5);
+    drawCable(cable, cable.down ? ALARM : SLOW, 3.5);
   }
   for (const router of network.dead_routers) drawCross(pen, scene.routers[router]);
   for (const [i, place] of scene.pes.entries()) if (pes.state[i] === "down") drawCross(pen, place);
@@ -110,7 +111,7 @@ function machineView(parent, machine, network, names) {
     const hits = near(scene.pes), dead = hits.find((i) => pes.state[i] === "down"), [router] = isGrid ? [] : near(scene.routers);
     if (dead !== undefined) return aboutPe(dead);
     if (router !== undefined) return `${network.names[router]}${network.dead_routers.includes(router) ? ", dead" : ""}, with ${counted(network.members[router].length, "PE")}`;
-    const cable = cableAt(({ down }) => down) ?? cableAt(({ most }) => way.ofLinks && most);
+    const cable = cableAt(isFaulty) ?? cableAt(({ most }) => way.ofLinks && most);
     return cable ? describeCable(network, cable) : hits.length > 0 && aboutPe(hits[0]);
   };
   const canvas = surface(parent, "min(600px, 100vw)", "The PEs and their network", draw, describe);
@@ -143,7 +144,7 @@ function machineView(parent, machine, network, names) {
   return (chosen) => {
     way = chosen;
     key.replaceChildren();
-    legend(key, [...way.legend, ...(isGrid ? [] : [["#c5d0de", "a switch (square)"]]), [ALARM, "down (a cross), or a dead link (a line)"]]);
+    legend(key, [...way.legend, ...(isGrid ? [] : [["#c5d0de", "a switch (square)"]]), [ALARM, "down (a cross), or a dead link (a line)"], ...(network.cables.some(({ slow }) => slow > 1) ? [[SLOW, "a slowed link"]] : [])]);
     if (scene) canvas.redraw();
   };
 }

@@ -70,6 +70,7 @@ function showReport() {
   const moving = network.level ? "Drag to move the view" : "Drag to turn the view";
   const thinned = network.cables_left_out ? ` The ${count(network.cables_left_out)} least busy cables are not drawn.` : "";
   showMachine(section("torus", "The PEs", `${moving}, and point at a PE or a dead link for its details.${network.level ? thinned : " Larger PEs have more memory."}`), data, network, jobs, names);
+  if (data.programs) showPrograms(section("programs", "Programs", "The latest that were run with --profile or --check."), data.programs);
   if (jobs?.stays.length) {
     const parent = section("jobs", "Jobs over PEs and time", "Logical PEs go up. Drag across any chart of time to zoom them all. On a chart, the arrow keys read it, + and - zoom, [ and ] move, and 0 shows all.");
     showJobs(parent, jobs, data.events, time);
