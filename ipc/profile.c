@@ -12,6 +12,7 @@ struct profile *profile_new(void)
 
 void profile_free(struct profile *profile)
 {
+    g_clear_pointer(&profile->algorithms, g_array_unref);
     g_hash_table_unref(profile->accounts);
     g_free(profile);
 }

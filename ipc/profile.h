@@ -11,10 +11,17 @@ struct call_account {
     time_ns spent_ns;
 };
 
+/* How many collectives of one kind ran by one algorithm. The names are constants. */
+struct algorithm_use {
+    const char *collective, *algorithm;
+    int64_t count;
+};
+
 /* Times are sums over the ranks. */
 struct profile {
     time_ns compute_ns;
     GHashTable *accounts;
+    GArray *algorithms; /* of struct algorithm_use, in the order of first use; NULL at first */
 };
 
 struct profile *profile_new(void);

@@ -63,9 +63,30 @@ static void plan(struct pe *pe)
     }
 }
 
+static void start_on_own_core(struct burst *burst, struct pe *pe)
+{
+    time_ns now = burst->started_ns = pe->clock->now;
+    burst->pe = pe;
+    burst->work.run = burst_ended;
+    if (!burst->quiet)
+        work_schedule(&burst->work, pe, now + MIN(burst->left_ns, TIME_NEVER - 1 - now));
+}
+
+void burst_take_own_core(struct burst *burst)
+{
+    struct pe *pe = burst->pe;
+    burst_stop(burst);
+    burst->has_own_core = true;
+    burst_start(burst, pe);
+}
+
 void burst_start(struct burst *burst, struct pe *pe)
 {
     g_assert(!burst->pe);
+    if (burst->has_own_core) {
+        start_on_own_core(burst, pe);
+        return;
+    }
     cpu_settle(pe);
     struct burst **end = &pe->bursts;
     while (*end)
@@ -82,6 +103,12 @@ void burst_stop(struct burst *burst)
     struct pe *pe = burst->pe;
     if (!pe)
         return;
+    if (burst->has_own_core) {
+        burst->left_ns -= MIN(burst->left_ns, pe->clock->now - burst->started_ns);
+        burst->pe = NULL;
+        work_cancel(&burst->work);
+        return;
+    }
     cpu_settle(pe);
     struct burst **link = &pe->bursts;
     while (*link != burst)

@@ -1,4 +1,5 @@
-/* A PE's CPU. System work comes first and runs to its end; user bursts share what is left by weight. */
+/* A PE's CPU. System work comes first and runs to its end; user bursts share what is left by weight. That is
+ * its first core, which the account describes. Any other core runs one task and nothing else. */
 #pragma once
 
 #include "pe/pe.h"
@@ -13,6 +14,8 @@ struct burst {
     void (*done)(struct burst *burst); /* called in a turn of the PE; may free or restart the burst */
     struct pe *pe;                     /* NULL unless started */
     struct burst *next;
+    bool has_own_core;
+    time_ns started_ns; /* on its own core */
     struct work work;
 };
 
@@ -22,6 +25,9 @@ void burst_start(struct burst *burst, struct pe *pe);
 
 /* Leaves in `left_ns` what it had still to do. Does nothing to a burst that is not started. */
 void burst_stop(struct burst *burst);
+
+/* From now on it runs on another core than the first. It must be started. */
+void burst_take_own_core(struct burst *burst);
 
 /* Adds system work after any that is under way, and returns when it will end. */
 time_ns cpu_system(struct pe *pe, time_ns cost_ns);

@@ -5,6 +5,12 @@
 
 #include <sys/resource.h>
 
+PARAM(cores, "pe.cores", PARAM_INTEGER, "1", "Cores in each PE, and so the most for mpprun --ppn", .least = 1,
+      .most = 4096);
+PARAM(core_latency, "pe.core_latency", PARAM_DURATION, "200ns",
+      "What a message takes from one core of a PE to another; an estimate", .least = 1, .most = SECOND);
+PARAM(core_bandwidth, "pe.core_bandwidth", PARAM_INTEGER, "10000",
+      "MB/s that all messages between a PE's cores share; an estimate", .least = 1, .most = 100000000);
 PARAM(memory, "pe.memory", PARAM_SIZE, "128M", "Memory of each PE", .least = 1 << 20);
 PARAM(large_memory, "pe.large_memory", PARAM_SIZE, "512M", "Memory of the PEs in pe.large", .least = 1 << 20);
 PARAM(large, "pe.large", PARAM_TEXT, "", "The range of PEs that have more memory, by their first numbers");
@@ -65,10 +71,16 @@ bool pe_array_init(struct pe_array *array, struct clock *clock, const struct par
         descriptors - array->loop_count * DESCRIPTORS_A_LOOP - MIN(SPARE_DESCRIPTORS, descriptors / 2);
     array->loops = g_new0(struct pe_loop, array->loop_count);
     array->pes = g_new(struct pe, count);
+    int32_t core_count = (int32_t)params_integer(params, "pe.cores");
+    double byte_ns = 1000.0 / (double)params_integer(params, "pe.core_bandwidth");
+    time_ns latency_ns = params_integer(params, "pe.core_latency");
     for (int32_t i = 0; i < count; i++) {
         array->pes[i] = (struct pe){.clock = clock,
                                     .loop = &array->loops[i % array->loop_count],
                                     .number = i,
+                                    .cores = core_count,
+                                    .core_byte_ns = byte_ns,
+                                    .core_latency_ns = latency_ns,
                                     .settled_ns = clock->now,
                                     .memory_bytes = i >= first && i <= last ? large_bytes : bytes};
     }

@@ -16,6 +16,11 @@ struct pe {
     struct burst *bursts;
     time_ns settled_ns, system_until_ns, user_ns, system_ns;
 
+    /* Messages between its cores; see ipc/shared_memory.h. */
+    int32_t cores;
+    double core_byte_ns;
+    time_ns core_latency_ns, copied_ns;
+
     int64_t memory_bytes, memory_used_bytes;
     bool memory_withheld;        /* by a fault: nothing is free, whatever is given back */
     struct event *memory_wanted; /* or NULL: fired once, when memory is next given back */

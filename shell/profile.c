@@ -3,6 +3,27 @@
 #include "pe/units.h"
 #include "shell/output.h"
 
+static json_t *algorithms_result(const struct profile *profile)
+{
+    json_t *uses = json_array();
+    for (unsigned i = 0; profile->algorithms && i < profile->algorithms->len; i++) {
+        const struct algorithm_use *use = &g_array_index(profile->algorithms, struct algorithm_use, i);
+        json_array_append_new(uses, json_pack("{ss ss sI}", "collective", use->collective, "algorithm",
+                                              use->algorithm, "count", (json_int_t)use->count));
+    }
+    return uses;
+}
+
+static void show_algorithms(const json_t *result)
+{
+    size_t i;
+    json_t *use;
+    json_array_foreach (json_object_get(result, "algorithms"), i, use)
+        printf("%s%s by %s, %s time%s\n", i ? "            " : "algorithms: ", get_text(use, "collective"),
+               get_text(use, "algorithm"), count_text(get_integer(use, "count")).text,
+               get_integer(use, "count") == 1 ? "" : "s");
+}
+
 json_t *profile_result(const struct profile *profile)
 {
     g_autoptr(GPtrArray) accounts = profile_accounts(profile);
@@ -16,8 +37,9 @@ json_t *profile_result(const struct profile *profile)
                                                (json_int_t)account->calls, "time_ns",
                                                (json_int_t)account->spent_ns));
     }
-    return json_pack("{sI sI sI so}", "compute_ns", (json_int_t)profile->compute_ns, "communication_ns",
-                     (json_int_t)totals[false], "system_ns", (json_int_t)totals[true], "calls", calls);
+    return json_pack("{sI sI sI so so}", "compute_ns", (json_int_t)profile->compute_ns, "communication_ns",
+                     (json_int_t)totals[false], "system_ns", (json_int_t)totals[true], "calls", calls,
+                     "algorithms", algorithms_result(profile));
 }
 
 static void show_calls(const json_t *result, const char *kind, int64_t ranks, double percent_a_ns)
@@ -53,4 +75,5 @@ void profile_show(const json_t *result, int64_t ranks)
                (double)spent_ns * percent_a_ns);
         show_calls(result, parts[i].kind, ranks, percent_a_ns);
     }
+    show_algorithms(result);
 }

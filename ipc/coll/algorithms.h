@@ -28,6 +28,9 @@ struct collective *reduction_new(struct mpi_rank *mpi, struct comm *comm, struct
 
 void plan_allreduce(struct collective *coll, struct buffer in, struct buffer out);
 
+/* `out` is empty but in the root. Between two groups, this is for the one that has the data. */
+void plan_reduce_to(struct collective *coll, struct buffer in, struct buffer out, int32_t root);
+
 /* Returns where the team's root will have the result. */
 struct buffer plan_reduce(const struct team *team, struct buffer in);
 

@@ -1,5 +1,7 @@
-/* Allgather, by doubling. Between two groups, each rank 0 gathers the other's data and broadcasts them. */
+/* Allgather. Between two groups, each rank 0 gathers the other's data and broadcasts them. */
 #include "ipc/coll/algorithms.h"
+#include "ipc/coll/choice.h"
+#include "ipc/coll/nodes.h"
 
 static bool lie_end_to_end(const struct blocks *blocks)
 {
@@ -44,6 +46,25 @@ static bool unpack(struct collective *coll, G_GNUC_UNUSED int32_t argument)
     return false;
 }
 
+static void plan_within_group(const struct team *team, const struct parts *parts)
+{
+    enum algorithm wanted = algorithm_wanted(team->coll, COLL_ALLGATHER);
+    switch (algorithm_note(team->coll, COLL_ALLGATHER, wanted ? wanted : ALGORITHM_BRUCK)) {
+    case ALGORITHM_RING:
+        plan_ring_allgather(team, parts);
+        break;
+    case ALGORITHM_BINOMIAL:
+        plan_tree_gather(team, parts);
+        plan_tree_bcast(team, parts->whole);
+        break;
+    case ALGORITHM_NODE:
+        plan_node_allgather(team->coll, parts);
+        break;
+    default:
+        plan_doubling_allgather(team, parts);
+    }
+}
+
 struct collective *allgather_new(struct mpi_rank *mpi, struct comm *comm, struct buffer mine,
                                  struct blocks all)
 {
@@ -60,7 +81,7 @@ struct collective *allgather_new(struct mpi_rank *mpi, struct comm *comm, struct
         plan_bcast(&team, parts.whole);
     } else {
         plan_copy(coll, parts_range(&parts, team.me, team.me + 1), mine);
-        plan_doubling_allgather(&team, &parts);
+        plan_within_group(&team, &parts);
     }
     if (is_packed) {
         coll->staging = parts.whole.base;

@@ -1,5 +1,8 @@
-/* All-to-all: Bruck's algorithm for short blocks of one size, and otherwise a message for each pair. */
+/* All-to-all. Left to itself it takes Bruck's algorithm for short blocks of one size, and otherwise a message
+ * for each pair. */
 #include "ipc/coll/algorithms.h"
+#include "ipc/coll/choice.h"
+#include "ipc/coll/nodes.h"
 
 #include <string.h>
 
@@ -8,10 +11,11 @@ enum { BRUCK_BYTES = 256, BRUCK_RANKS = 8, PAIRS_AT_ONCE = 4 };
 /* In shift s, each rank sends to the one s above it. */
 static bool exchange(struct collective *coll, int32_t round)
 {
+    int32_t at_once = *(int32_t *)action_state(coll);
     struct comm *comm = coll->request.comm;
     int32_t peers = comm->peers->size, ring = MAX(comm->size, peers);
-    int32_t end = MIN(ring, (round + 1) * PAIRS_AT_ONCE);
-    for (int32_t shift = round * PAIRS_AT_ONCE; shift < end; shift++) {
+    int32_t end = MIN(ring, (round + 1) * at_once);
+    for (int32_t shift = round * at_once; shift < end; shift++) {
         int32_t to = (comm->rank + shift) % ring, from = (comm->rank - shift + ring) % ring;
         if (!shift && !comm->local) {
             collective_copy(coll, block_at(&coll->out, from), block_at(&coll->in, to));
@@ -98,6 +102,19 @@ static void plan_in_place(struct collective *coll)
     plan_action(coll, set_aside, 0);
 }
 
+static enum algorithm choose(struct collective *coll, int64_t bytes)
+{
+    const struct comm *comm = coll->request.comm;
+    enum algorithm wanted = algorithm_wanted(coll, COLL_ALLTOALL);
+    if (comm->local)
+        return ALGORITHM_PAIRWISE;
+    if (bytes == ANY_BYTES && wanted != ALGORITHM_RING && wanted != ALGORITHM_LINEAR)
+        return algorithm_instead(coll, COLL_ALLTOALL, ALGORITHM_PAIRWISE, "its blocks may differ in size");
+    if (!wanted)
+        wanted = bytes <= BRUCK_BYTES && comm->size >= BRUCK_RANKS ? ALGORITHM_BRUCK : ALGORITHM_PAIRWISE;
+    return algorithm_note(coll, COLL_ALLTOALL, wanted);
+}
+
 struct collective *alltoall_new(struct mpi_rank *mpi, struct comm *comm, const struct blocks *sent,
                                 struct blocks received, bool varies)
 {
@@ -109,9 +126,15 @@ struct collective *alltoall_new(struct mpi_rank *mpi, struct comm *comm, const s
         coll->in = *sent;
     else
         plan_in_place(coll);
-    if (!comm->local && !varies && bytes <= BRUCK_BYTES && peers >= BRUCK_RANKS)
+    enum algorithm algorithm = choose(coll, bytes);
+    if (algorithm == ALGORITHM_BRUCK) {
         plan_bruck(coll, comm->rank, peers);
-    else
-        plan_action(coll, exchange, 0);
+    } else if (algorithm == ALGORITHM_NODE) {
+        plan_node_alltoall(coll);
+    } else {
+        int32_t *at_once = plan_memory(coll, sizeof *at_once);
+        *at_once = algorithm == ALGORITHM_RING ? 1 : algorithm == ALGORITHM_LINEAR ? peers : PAIRS_AT_ONCE;
+        plan_action_with(coll, exchange, at_once);
+    }
     return coll;
 }

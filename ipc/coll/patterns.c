@@ -2,21 +2,21 @@
 
 enum { SPLIT_BYTES = 16384, SPLIT_RANKS = 5 };
 
-/* `member` may be past the end by less than one turn. */
-static int32_t rank_of(const struct team *team, int32_t member)
+int32_t team_rank(const struct team *team, int32_t member)
 {
     member -= member >= team->size ? team->size : 0;
-    return member + team->root - (member + team->root >= team->size ? team->size : 0);
+    int32_t place = member + team->root - (member + team->root >= team->size ? team->size : 0);
+    return team->ranks ? team->ranks[place] : place;
 }
 
 static void send_to(const struct team *team, struct buffer buffer, int32_t member)
 {
-    plan_send(team->coll, team->comm, buffer, rank_of(team, member));
+    plan_send(team->coll, team->comm, buffer, team_rank(team, member));
 }
 
 static void receive_from(const struct team *team, struct buffer buffer, int32_t member)
 {
-    plan_receive(team->coll, team->comm, buffer, rank_of(team, member));
+    plan_receive(team->coll, team->comm, buffer, team_rank(team, member));
 }
 
 static int64_t part_start(const struct parts *parts, int32_t index)
@@ -133,22 +133,85 @@ bool team_should_split(const struct team *team, int64_t bytes)
     return team->size >= SPLIT_RANKS && bytes >= SPLIT_BYTES;
 }
 
-void plan_bcast(const struct team *team, struct buffer buffer)
+/* Members beyond the greatest power of two hand their data to a partner, and get the result from it. The
+ * lower member's data is always the left operand, so that all get the same bits. */
+struct buffer plan_doubling_allreduce(const struct team *team, struct buffer own)
 {
-    int64_t bytes = buffer_bytes(buffer);
-    if (!team_should_split(team, bytes)) {
-        plan_tree_bcast(team, buffer);
-        return;
+    int32_t me = team->me, power = power_below(team->size + 1);
+    if (me >= power) {
+        send_to(team, own, me - power);
+        struct buffer result = plan_buffer(team->coll, own.count, own.type);
+        receive_from(team, result, me - power);
+        return result;
     }
-    /* The allgather brings the root its own data again, which must not be written over the program's. */
-    bool in_place = team->me && buffer_is_dense(buffer);
-    char *data = buffer_start(buffer);
-    struct parts parts = {in_place ? buffer_of_bytes(data, bytes) : plan_bytes(team->coll, bytes),
-                          team->size};
-    if (!team->me)
-        plan_copy(team->coll, parts.whole, buffer);
+    struct buffer other = plan_buffer(team->coll, own.count, own.type);
+    if (me + power < team->size) {
+        receive_from(team, other, me + power);
+        plan_combine(team->coll, own, other);
+    }
+    for (int32_t gap = 1; gap < power; gap *= 2) {
+        send_to(team, own, me ^ gap);
+        receive_from(team, other, me ^ gap);
+        struct buffer lower = me & gap ? other : own;
+        own = me & gap ? own : other;
+        other = lower;
+        plan_combine(team->coll, own, lower);
+    }
+    if (me + power < team->size)
+        send_to(team, own, me + power);
+    return own;
+}
+
+void plan_linear_bcast(const struct team *team, struct buffer buffer)
+{
+    if (team->me)
+        receive_from(team, buffer, 0);
+    for (int32_t member = 1; !team->me && member < team->size; member++)
+        send_to(team, buffer, member);
+}
+
+struct buffer plan_linear_reduce(const struct team *team, struct buffer in)
+{
+    struct collective *coll = team->coll;
+    if (team->me) {
+        send_to(team, in, 0);
+        return in;
+    }
+    struct buffer sum = plan_buffer(coll, reducer_count(&coll->reducer, in), coll->reducer.item);
+    struct buffer other = plan_buffer(coll, sum.count, sum.type);
+    plan_copy(coll, sum, in);
+    for (int32_t member = 1; member < team->size; member++) {
+        receive_from(team, other, member);
+        plan_combine(coll, sum, other);
+    }
+    return sum;
+}
+
+void plan_split_bcast(const struct team *team, struct buffer bytes)
+{
+    struct parts parts = {bytes, team->size};
     plan_tree_scatter(team, &parts);
     plan_doubling_allgather(team, &parts);
+}
+
+/* An allgather brings the root its own data again, which must not be written over the program's. */
+void plan_bcast_as_bytes(const struct team *team, struct buffer buffer,
+                         void (*pattern)(const struct team *team, struct buffer bytes))
+{
+    bool in_place = team->me && buffer_is_dense(buffer);
+    struct buffer bytes = in_place ? buffer_of_bytes(buffer_start(buffer), buffer_bytes(buffer))
+                                   : plan_bytes(team->coll, buffer_bytes(buffer));
+    if (!team->me)
+        plan_copy(team->coll, bytes, buffer);
+    pattern(team, bytes);
     if (team->me && !in_place)
-        plan_copy(team->coll, buffer, parts.whole);
+        plan_copy(team->coll, buffer, bytes);
+}
+
+void plan_bcast(const struct team *team, struct buffer buffer)
+{
+    if (team_should_split(team, buffer_bytes(buffer)))
+        plan_bcast_as_bytes(team, buffer, plan_split_bcast);
+    else
+        plan_tree_bcast(team, buffer);
 }

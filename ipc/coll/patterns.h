@@ -1,5 +1,5 @@
-/* The patterns of messages from which collectives are planned. Each takes about log2(size) rounds, for any
- * number of ranks. */
+/* The patterns of messages from which collectives are planned. Each takes any number of ranks, and
+ * about log2(size) rounds unless it is linear or a ring. */
 #pragma once
 
 #include "ipc/binomial.h"
@@ -10,7 +10,11 @@ struct team {
     struct collective *coll;
     struct comm *comm;
     int32_t me, size, root;
+    const int32_t *ranks; /* NULL for all of them; otherwise `root` is a place in this list */
 };
+
+/* A member's rank in the communicator. `member` may be past the end by less than one turn. */
+int32_t team_rank(const struct team *team, int32_t member);
 
 /* Of the collective's communicator, or of its local side. */
 static inline struct team team_of(struct collective *coll, int32_t root)
@@ -46,6 +50,27 @@ void plan_doubling_allgather(const struct team *team, const struct parts *parts)
 
 /* The reverse, for an operator that commutes: each member's part is combined from everyone's. */
 void plan_halving_reduce(const struct team *team, const struct parts *parts);
+
+/* For an operator that commutes. `own` is a copy that may be overwritten. Returns where the result will be.
+ */
+struct buffer plan_doubling_allreduce(const struct team *team, struct buffer own);
+
+/* Straight between the root and each member. The operator must commute. */
+void plan_linear_bcast(const struct team *team, struct buffer buffer);
+struct buffer plan_linear_reduce(const struct team *team, struct buffer in);
+
+/* Round a ring: as plan_doubling_allgather; as plan_halving_reduce, for even parts and a predefined operator;
+ * and a broadcast of bytes, in segments that follow each other. */
+void plan_ring_allgather(const struct team *team, const struct parts *parts);
+void plan_ring_reduce(const struct team *team, const struct parts *parts);
+void plan_ring_bcast(const struct team *team, struct buffer bytes);
+
+/* A broadcast of bytes, by a scatter and an allgather. */
+void plan_split_bcast(const struct team *team, struct buffer bytes);
+
+/* Has a pattern for bytes broadcast a buffer of any type. */
+void plan_bcast_as_bytes(const struct team *team, struct buffer buffer,
+                         void (*pattern)(const struct team *team, struct buffer bytes));
 
 /* A tree for a short buffer, and a scatter and an allgather for a long one. */
 void plan_bcast(const struct team *team, struct buffer buffer);

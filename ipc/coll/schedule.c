@@ -16,6 +16,7 @@ static void close_world(struct cleanup *cleanup)
 {
     struct coll_world *world = OWNER(cleanup, struct coll_world, cleanup);
     g_hash_table_unref(world->ledgers);
+    g_hash_table_unref(world->nodes);
     g_hash_table_unref(world->gatherings);
 }
 
@@ -34,6 +35,7 @@ struct coll_world *coll_world(struct mpi_rank *mpi)
     world->copy_byte_ns = 1000.0 / (double)params_integer(params, "collectives.copy_bandwidth");
     world->combine_byte_ns = 1000.0 / (double)params_integer(params, "collectives.combine_bandwidth");
     world->ledgers = g_hash_table_new(g_int64_hash, g_int64_equal);
+    world->nodes = g_hash_table_new(NULL, NULL);
     world->tree = reduction_tree_read(params);
     world_on_destroy(application, &world->cleanup, close_world);
     return world;

@@ -81,6 +81,8 @@ struct coll_world {
     struct reduction_tree tree;
     time_ns tree_free_ns;
     GHashTable *gatherings; /* the tree's operations that some ranks have yet to join */
+    int *algorithms;        /* that the keys ask for; see choice.h. NULL at first */
+    GHashTable *nodes;      /* by group; see nodes.c */
     struct message_costs barrier_costs;
     struct comm **barrier_comms; /* by rank, for the barrier in software; NULL at first */
 };
@@ -153,6 +155,17 @@ static inline void plan_combine(struct collective *coll, struct buffer inout, st
 static inline void plan_action(struct collective *coll, step_action *action, int32_t argument)
 {
     plan_step(coll, STEP_ACTION, (struct buffer){.count = argument}, argument)->action = action;
+}
+
+/* An action whose argument counts from 0, and which finds `state` with action_state. */
+static inline void plan_action_with(struct collective *coll, step_action *action, void *state)
+{
+    plan_step(coll, STEP_ACTION, (struct buffer){state}, 0)->action = action;
+}
+
+static inline void *action_state(const struct collective *coll)
+{
+    return coll->steps[coll->next].buffer.base;
 }
 
 /* For actions: these act now, and take their time. */

@@ -1,4 +1,4 @@
-/* What Cartesian and graph topologies share. Ranks are never reordered. */
+/* What Cartesian and graph topologies share. */
 #pragma once
 
 #include "ipc/mpi/collectives.h"

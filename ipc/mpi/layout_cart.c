@@ -1,5 +1,6 @@
 /* Cartesian topologies. The last coordinate varies fastest. */
 #include "ipc/mpi/layout.h"
+#include "ipc/mpi/reorder.h"
 
 #include <math.h>
 #include <string.h>
@@ -137,15 +138,20 @@ static int32_t grid_nodes(struct mpi_rank *mpi, const struct comm *comm, int dim
     return (int32_t)nodes;
 }
 
-int MPI_Cart_create(MPI_Comm comm, int dimensions, const int sizes[], const int periods[],
-                    G_GNUC_UNUSED int reorder, MPI_Comm *made)
+int MPI_Cart_create(MPI_Comm comm, int dimensions, const int sizes[], const int periods[], int reorder,
+                    MPI_Comm *made)
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
     int32_t nodes = grid_nodes(mpi, parent, dimensions, sizes);
     MPI_REQUIRE_ARRAY(periods, dimensions);
-    struct comm *grid = with_grid(mpi, comm_of_first(mpi, parent, nodes), dimensions, sizes, periods, NULL);
-    *OUT(made) = comm_publish(mpi, grid, parent);
+    struct comm *grid = comm_of_first(mpi, parent, nodes);
+    if (grid && reorder && nodes > 1) {
+        struct comm *in_order = grid;
+        grid = comm_reordered(mpi, in_order, (struct grid_shape){dimensions, sizes, periods});
+        comm_release(mpi, in_order);
+    }
+    *OUT(made) = comm_publish(mpi, with_grid(mpi, grid, dimensions, sizes, periods, NULL), parent);
     return MPI_SUCCESS;
 }
 

@@ -119,7 +119,20 @@ static int64_t byte_offset(struct mpi_rank *mpi, const struct view *view, int64_
     return offset;
 }
 
-static void check_view(struct mpi_rank *mpi, const struct view *view)
+/* The standard names no class for a type of the wrong shape; this is ROMIO's. */
+static void check_runs(struct mpi_rank *mpi, const struct file_runs *runs, bool may_overlap,
+                       const char *which)
+{
+    for (int64_t i = 0; i < runs->count; i++) {
+        const struct file_run *last = i ? &runs->each[i - 1] : &(struct file_run){0};
+        MPI_REQUIRE(runs->each[i].offset >= last->offset, MPI_ERR_IO,
+                    "the %s's displacements must not be negative, nor decrease", which);
+        MPI_REQUIRE(may_overlap || runs->each[i].offset >= last->offset + last->bytes, MPI_ERR_IO,
+                    "the %s overlaps itself, and the file is open for writing", which);
+    }
+}
+
+static void check_view(struct mpi_rank *mpi, const struct view *view, bool may_overlap)
 {
     MPI_REQUIRE(view->etype->committed && view->filetype->committed, MPI_ERR_TYPE,
                 "the etype and the filetype must be committed with MPI_Type_commit");
@@ -128,9 +141,11 @@ static void check_view(struct mpi_rank *mpi, const struct view *view)
                 "the filetype is not a whole number of etypes");
     MPI_REQUIRE(!view->tile_bytes || view->tile_extent > 0, MPI_ERR_TYPE, "the filetype's extent is %" PRId64,
                 view->tile_extent);
-    for (int64_t i = 0; i < view->tile.count; i++)
-        MPI_REQUIRE(view->tile.each[i].offset >= (i ? view->tile.each[i - 1].offset : 0), MPI_ERR_TYPE,
-                    "the filetype's displacements must not be negative, nor decrease");
+    struct file_runs unit = {0};
+    flatten(mpi, &unit, 0, 1, view->etype);
+    check_runs(mpi, &unit, may_overlap, "etype");
+    mpi_free(unit.each);
+    check_runs(mpi, &view->tile, may_overlap, "filetype");
 }
 
 int MPI_File_set_view(MPI_File file, MPI_Offset place, MPI_Datatype etype, MPI_Datatype filetype,
@@ -147,7 +162,7 @@ int MPI_File_set_view(MPI_File file, MPI_Offset place, MPI_Datatype etype, MPI_D
     struct view view =
         view_new(mpi, datatype_get(mpi, etype), datatype_get(mpi, filetype), datarep_get(mpi, format));
     view.displacement = checked_product(mpi, place, 1);
-    check_view(mpi, &view);
+    check_view(mpi, &view, found->mode & MPI_MODE_RDONLY);
     file_require_same(mpi, found->comm, g_str_hash(format), "data representation");
     if (is_sequential) {
         view.displacement = byte_offset(mpi, &found->view, found->shared->pointer);

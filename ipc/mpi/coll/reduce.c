@@ -39,20 +39,10 @@ static struct collective *reduce(struct mpi_rank *mpi, struct comm *comm, const 
     struct buffer in = root == MPI_ROOT ? no_buffer() : input(mpi, operands, operands->count, is_root);
     struct buffer out = is_root ? output(mpi, operands) : no_buffer();
     struct collective *coll = checked_reduction(mpi, comm, operands, in, root);
-    if (root == MPI_ROOT) {
+    if (root == MPI_ROOT)
         plan_receive(coll, comm, out, 0);
-    } else if (coll->reducer.kernel && hardware_tree_serves(coll)) {
-        plan_hardware_reduce(coll, in, out);
-    } else {
-        struct team team = team_of(coll, coll->reducer.commutes && !comm->local ? root : 0);
-        struct buffer result = plan_reduce(&team, in);
-        if (is_root && !team.me)
-            plan_copy(coll, out, result);
-        else if (is_root)
-            plan_receive(coll, comm, out, 0);
-        else if (!team.me)
-            plan_send(coll, comm, result, root);
-    }
+    else
+        plan_reduce_to(coll, in, out, root);
     return coll;
 }
 

@@ -1,6 +1,7 @@
 /* Making and freeing windows, and finding memory in them. */
 #include "ipc/mpi/rma/window.h"
 
+#include "ipc/coll/algorithms.h"
 #include "ipc/mpi/collectives.h"
 
 #include <string.h>
@@ -142,9 +143,29 @@ static void enrol(struct window *window, struct comm *parent)
     coll_barrier(mpi, window->comm);
 }
 
-static bool owns_memory(int flavor)
+/* The parts of a shared window lie end to end, in one block that is rank 0's. */
+static bool owns_memory(const struct window *window)
 {
-    return flavor == MPI_WIN_FLAVOR_ALLOCATE || flavor == MPI_WIN_FLAVOR_SHARED;
+    return window->flavor == MPI_WIN_FLAVOR_ALLOCATE ||
+           (window->flavor == MPI_WIN_FLAVOR_SHARED && !window->comm->rank);
+}
+
+/* Collective: returns this rank's part. */
+static char *allocate_shared(struct mpi_rank *mpi, struct comm *comm, int64_t bytes)
+{
+    SCRATCH int64_t *sizes = mpi_alloc(mpi, comm->size * sizeof *sizes);
+    collective_run(allgather_new(mpi, comm, buffer_of_bytes(&bytes, sizeof bytes),
+                                 (struct blocks){buffer_of_bytes(sizes, sizeof bytes), NULL, comm->size}));
+    int64_t before = 0, total = 0;
+    for (int32_t rank = 0; rank < comm->size; rank++) {
+        before = rank == comm->rank ? total : before;
+        total += MIN(sizes[rank], INT64_MAX - total);
+    }
+    char *block = total && !comm->rank ? rank_alloc(mpi->rank, total, WINDOW_ALIGNMENT) : NULL;
+    coll_bcast(mpi, comm, &block, sizeof block, 0);
+    MPI_REQUIRE(block || !total, MPI_ERR_NO_MEM, "its PE has no room for a window of %" PRId64 " bytes",
+                total);
+    return block ? block + before : NULL;
 }
 
 static struct window *window_new(struct mpi_rank *mpi, struct comm *comm, MPI_Info info, int flavor,
@@ -153,7 +174,9 @@ static struct window *window_new(struct mpi_rank *mpi, struct comm *comm, MPI_In
     const struct info *hints = info_get(mpi, info);
     MPI_REQUIRE(bytes >= 0, MPI_ERR_SIZE, "the window's size is %ld", bytes);
     MPI_REQUIRE(unit > 0, MPI_ERR_DISP, "the displacement unit is %d", unit);
-    if (owns_memory(flavor) && bytes) {
+    if (flavor == MPI_WIN_FLAVOR_SHARED) {
+        base = allocate_shared(mpi, comm, bytes);
+    } else if (flavor == MPI_WIN_FLAVOR_ALLOCATE && bytes) {
         base = rank_alloc(mpi->rank, bytes, WINDOW_ALIGNMENT);
         MPI_REQUIRE(base, MPI_ERR_NO_MEM, "its PE has no room for a window of %ld bytes", bytes);
     }
@@ -221,8 +244,11 @@ int MPI_Win_allocate_shared(MPI_Aint bytes, int unit, MPI_Info info, MPI_Comm co
 {
     struct mpi_rank *mpi = mpi_enter(__func__);
     struct comm *parent = intracomm_get(mpi, comm);
-    MPI_REQUIRE(parent->size == 1, MPI_ERR_RMA_SHARED,
-                "PEs share no memory, so the communicator must come from MPI_Comm_split_type");
+    for (int32_t rank = 0; rank < parent->size; rank++)
+        MPI_REQUIRE(mpi->rank->world->ranks[group_at(parent->group, rank)].endpoint.pe ==
+                        mpi->rank->endpoint.pe,
+                    MPI_ERR_RMA_SHARED,
+                    "PEs share no memory, so the communicator must come from MPI_Comm_split_type");
     allocate(mpi, parent, info, MPI_WIN_FLAVOR_SHARED, bytes, unit, base, win);
     return MPI_SUCCESS;
 }
@@ -235,6 +261,11 @@ int MPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *bytes, int *unit, void
                 "the window was not made by MPI_Win_allocate_shared");
     if (rank != MPI_PROC_NULL)
         window_check_rank(window, rank);
+    struct window *const *all = window->roster->windows;
+    int32_t last = window->comm->size - 1;
+    window = all[MAX(rank, 0)];
+    for (int32_t i = 1; rank == MPI_PROC_NULL && !window->bytes && i <= last; i++)
+        window = all[i]; /* the lowest rank that has any memory */
     *OUT(bytes) = window->bytes;
     *OUT(unit) = window->unit;
     *(void **)OUT(base) = window->base;
@@ -287,7 +318,7 @@ static void window_destroy(struct window *window)
         mpi_free(window->roster);
     for (int32_t i = 0; i < page_count(window); i++)
         mpi_free(window->pages[i]);
-    if (owns_memory(window->flavor) && window->base)
+    if (owns_memory(window) && window->base)
         rank_free(mpi->rank, window->base);
     rank_take_back(mpi->rank, window->shown);
     count_window(mpi, -1);
