@@ -143,5 +143,5 @@ $(BUILD)/share/t3e/machines/%: kernel/machines/%
 $(BUILD)/share/t3e/workloads/%: shell/workloads/%
 	install -D -m 644 $< $@
 
-include .ci/counting.mk .ci/languages.mk .ci/install.mk
+include .ci/languages.mk .ci/install.mk .ci/counting.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,6 +1,8 @@
 # The assembler that adds the counting, and the part of the emulator that counted code calls.
 
 ASSEMBLER := $(BUILD)/lib/t3e/counting/as
+EXECUTABLES += $(ASSEMBLER:$(BUILD)/%=%)
+PLAIN_FILES := $(filter-out $(EXECUTABLES),$(PLAIN_FILES))
 
 $(ASSEMBLER): $(call objects,$(call sources,shell/assembler))
 	@mkdir -p $(@D)

@@ -3,6 +3,7 @@
 #include "kernel/sched/placement.h"
 #include "kernel/servers/servers.h"
 #include "pe/units.h"
+#include "shell/caveats.h"
 #include "shell/output.h"
 
 static node_id parse_position(const struct topology *topology, const char *text)
@@ -67,6 +68,7 @@ json_t *add_app(json_t *object, const struct app *app)
                           (json_int_t)app_elapsed(app), "name", json_text(app->name), "user",
                           json_text(app->user), "label", json_text(app->label), "place", place->str, "runs",
                           app->runs, "reason", json_text(reason)));
+    caveats_add(object, app);
     return object;
 }
 

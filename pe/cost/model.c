@@ -29,7 +29,7 @@ COUNT(float_units, "1", "Floating-point adders, and as many multipliers; a vecto
 COUNT(multiply_interval, "8", "Cycles from one integer multiply to the next");
 PARAM(block_overlap, "processor.block_overlap", PARAM_NUMBER, "1",
       "Basic blocks under way at once: 1 for a processor that runs in order", .least = 1, .most = 64);
-PARAM(loop_overlap, "processor.loop_overlap", PARAM_NUMBER, "3",
+PARAM(loop_overlap, "processor.loop_overlap", PARAM_NUMBER, "2.5",
       "Independent turns of a simple loop under way at once, by unrolling or out of order", .least = 1,
       .most = 1024);
 PARAM(library_percent, "processor.library_percent", PARAM_NUMBER, "81",

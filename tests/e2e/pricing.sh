@@ -91,6 +91,30 @@ END
     [ "$(wc -l <expected)" = 3 ]
 }
 
+# 100,000 divides of 22 cycles take 4.9 ms.
+test_a_shared_library_is_counted_or_else_named() {
+    echo 'double work(double x) { for (int i = 0; i < 1000; i++) x = 3 / x; return x; }' >work.c
+    echo 'double work(double); int main(int n) { double x = n; for (int i = 0; i < 100; i++) x = work(x); return x < 0; }' >main.c
+    t3ecc -O2 -shared work.c -o libwork.so
+    t3ecc -O2 -w main.c -L. -lwork -Wl,-rpath,"$PWD"
+    results mpprun -n 2 ./a.out
+    holds '.[0] | .elapsed_ns > 4.88e6 and .elapsed_ns < 7e6 and (has("uncounted") | not)'
+    gcc -O2 -shared -fPIC work.c -o libwork.so
+    results mpprun -n 2 ./a.out
+    holds '.[0] | .elapsed_ns < 2e6 and .uncounted == ["libwork.so"]'
+    exits 0 t3e mpprun -n 2 ./a.out
+    [ "$(grep -c 'no time.*libwork.so' err)" = 1 ]
+}
+
+test_a_machine_that_was_never_checked_says_so() {
+    results mpprun -n 2 hello
+    holds '.[0] | has("unchecked") | not'
+    results -m origin mpprun -n 2 hello
+    holds '.[0].unchecked'
+    exits 0 t3e --set cache.last=1M mpprun -n 2 hello
+    says err "never checked"
+}
+
 test_a_strided_type_costs_more_to_pack_than_long_runs() {
     t3ecc -O2 -xc - <<'END'
 #include <mpi.h>
@@ -127,4 +151,5 @@ slow_blas_lapack_and_fftw_are_charged_by_their_sizes() {
     holds '.[0] | .dgemv > 110 and .dgemv < 135 and .dgemv == .dgemv_by_reference'
     holds '.[0] | all(.dgemm, .zgemm, .dtrsm, .dgetrf, .dpotrf; . > 200 and . < 600) and .small_dgemm < .dgemm / 2'
     holds '.[0] | .fft > 80 and .fft < 200 and .large_fft < .fft and .transformed == 1024 and .query_us < 1'
+    says err "no time: dgbmv_"
 }

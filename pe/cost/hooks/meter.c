@@ -7,9 +7,9 @@ enum {
     WARM_VISITS = 6144,
     FIRST_VISITS = 64,    /* a block that touches memory is traced this often before its price is trusted */
     RECENT_VISITS = 8192, /* a price follows about this many */
-    CYCLES_A_CREDIT = 1000,
+    CYCLES_A_CREDIT = 2000,
     LEAST_GAP_CYCLES = 1 << 16,
-    MOST_GAP_CYCLES = 1 << 25,
+    MOST_GAP_CYCLES = 1 << 26,
     MOST_PRICE_PS = 1 << 30
 };
 
