@@ -60,6 +60,11 @@ module mpi_f08
       type(MPI_Win) :: win
       integer :: error_code
     end subroutine
+    subroutine MPI_File_errhandler_function(file, error_code)
+      import
+      type(MPI_File) :: file
+      integer :: error_code
+    end subroutine
   end interface
 
   include 'f08_interfaces.part'

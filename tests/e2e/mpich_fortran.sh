@@ -15,9 +15,12 @@ prepare() {
         sed 's/@F77_MPI_[A-Z]*@/integer*8/' "$header" >"$(basename "$header" .in)"
     done
     printf '#define %s 1\n' F77_NAME_LOWER_USCORE HAVE_{STDIO,STDLIB,STRING}_H >mpitestconf.h
+    printf '#define %s\n' USE_STRICT_MPI 'THREAD_PACKAGE_NAME THREAD_PACKAGE_NONE' 'HAVE_STDARG_H 1' 'HAVE_UNISTD_H 1' >>mpitestconf.h
     mkdir -p include below/here # for "../../include/mpitestconf.h"
     cp mpitestconf.h include
     t3efort -w -c "$SUITE"/util/"$1" -o utilities.o
+    t3ecc -w -I. -I"$SUITE/include" -c "$SUITE"/util/{mtest,mtest_single}.c
+    ar rcs utilities.a utilities.o mtest.o mtest_single.o
 }
 
 # passes FOLDER NAME RANKS
@@ -26,7 +29,7 @@ passes() {
     sources=$(sed -n "s/^$2_SOURCES *=//p" "$1/Makefile.am")
     [ -n "$sources" ] || sources=$(cd "$1" && echo "$2".[fF]*)
     # shellcheck disable=SC2046,SC2086
-    t3efort -w -fcray-pointer -I. -Ibelow/here -I"$SUITE/include" -o "$2" $(printf "$1/%s " $sources) utilities.o &&
+    t3efort -w -fcray-pointer -I. -Ibelow/here -I"$SUITE/include" -o "$2" $(printf "$1/%s " $sources) utilities.a &&
         timeout 60 t3e -q -m t3e:16 mpprun -n "$3" "./$2" | grep -i '^ *No Errors'
 }
 
@@ -37,11 +40,13 @@ holds_nine_in_ten() {
     for folder in "$SUITE/$1"/*/; do
         [[ $folder != */spawn/ && $folder != */subarray/ ]] || continue
         while read -r name ranks _; do
+            # The archive lacks the sources that MPICH's own build generates.
+            grep -q "^${name}_SOURCES" "$folder/Makefile.am" || compgen -G "$folder$name.[fF]*" >/dev/null || continue
             all=$((all + 1))
             if passes "$folder" "$name" "$ranks" >"$name.log" 2>&1 </dev/null; then
                 passed=$((passed + 1))
             else
-                echo "${folder#"$SUITE"/}$name fails: $(grep -i -m 1 -E 'error|undefined|t3e:' "$name.log")" >&2
+                echo "${folder#"$SUITE"/}$name fails: $(grep -i -m 1 -E 'error|undefined|t3e:' "$name.log" || true)" >&2
             fi
         done < <(cat "$folder"testlist* 2>/dev/null | sed 's/^@[A-Za-z_]*@ *//' | grep -E '^\w+ +[0-9]' | sort -u -k1,1)
     done
