@@ -157,6 +157,9 @@ function declaration(i, stem, x, is_f08,    shape, kind) {
         return "integer :: " x "(MPI_STATUS_SIZE" (shape ? ", *)" : ")")
     if (type[i] == "void" && name[i] !~ /^(value|extra)$/)
         return "!GCC$ ATTRIBUTES NO_ARG_CHECK :: " x "\n  type(*) :: " x "(*)"
+    # Programs give a scalar for an array that the call ignores, or the other way round, and other MPIs allow it.
+    if (!is_f08 && name[i] ~ /^(in|out)_(counts|places|types?)$/)
+        return "!GCC$ ATTRIBUTES NO_ARG_CHECK :: " x "\n  type(*) :: " x "(*)"
     kind = type[i] == "void" ? "MPI_Aint" : type[i]
     kind = is_f08 && (kind in is_handle || kind == "MPI_Status") ? "type(" kind ")" : \
            name[i] in logical ? "logical" : \

@@ -23,14 +23,19 @@ prepare() {
     ar rcs utilities.a utilities.o mtest.o mtest_single.o
 }
 
-# passes FOLDER NAME RANKS
+# find_sources FOLDER NAME: sets FILES. Fails for a program that MPICH's own build generates, which the archive lacks.
+find_sources() {
+    local names
+    read -r -a names <<<"$(sed -n "s/^$2_SOURCES *=//p" "$1/Makefile.am")"
+    FILES=("${names[@]/#/$1}")
+    ((${#names[@]})) || FILES=("$1$2".[fF]*)
+    ls "${FILES[@]}" >/dev/null 2>&1
+}
+
+# passes NAME RANKS
 passes() {
-    local sources
-    sources=$(sed -n "s/^$2_SOURCES *=//p" "$1/Makefile.am")
-    [ -n "$sources" ] || sources=$(cd "$1" && echo "$2".[fF]*)
-    # shellcheck disable=SC2046,SC2086
-    t3efort -w -fcray-pointer -I. -Ibelow/here -I"$SUITE/include" -o "$2" $(printf "$1/%s " $sources) utilities.a &&
-        timeout 60 t3e -q -m t3e:16 mpprun -n "$3" "./$2" | grep -i '^ *No Errors'
+    t3efort -w -fcray-pointer -I. -Ibelow/here -I"$SUITE/include" -o "$1" "${FILES[@]}" utilities.a &&
+        timeout 60 t3e -q -m t3e:16 mpprun -n "$2" "./$1" | grep -i '^ *No Errors'
 }
 
 # holds_nine_in_ten BINDING UTILITIES
@@ -40,10 +45,9 @@ holds_nine_in_ten() {
     for folder in "$SUITE/$1"/*/; do
         [[ $folder != */spawn/ && $folder != */subarray/ ]] || continue
         while read -r name ranks _; do
-            # The archive lacks the sources that MPICH's own build generates.
-            grep -q "^${name}_SOURCES" "$folder/Makefile.am" || compgen -G "$folder$name.[fF]*" >/dev/null || continue
+            find_sources "$folder" "$name" || continue
             all=$((all + 1))
-            if passes "$folder" "$name" "$ranks" >"$name.log" 2>&1 </dev/null; then
+            if passes "$name" "$ranks" >"$name.log" 2>&1 </dev/null; then
                 passed=$((passed + 1))
             else
                 echo "${folder#"$SUITE"/}$name fails: $(grep -i -m 1 -E 'error|undefined|t3e:' "$name.log" || true)" >&2
