@@ -108,6 +108,9 @@ static bool parse_options(struct call *call, char *const *words, GError **error)
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, false);
     g_option_context_set_strict_posix(context, command->options_first);
+    /* A direction, such as -x, is no option. */
+    g_option_context_set_ignore_unknown_options(context,
+                                                command->operands && strstr(command->operands, "DIRECTION"));
     g_option_context_add_main_entries(context, entries, NULL);
     g_auto(GStrv) rest = g_strdupv((char **)words + (strchr(command->name, ' ') != NULL));
     g_autoptr(GError) cause = NULL;

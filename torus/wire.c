@@ -11,7 +11,7 @@ PARAM(header, "network.header_flits", PARAM_INTEGER, "2", "Header flits in a pac
 PARAM(node, "network.node_bandwidth", PARAM_NUMBER, "340", "MB/s at which a PE feeds or drains the network",
       .least = 1);
 
-PARAM(duplex, "network.node_duplex", PARAM_CHOICE, "full",
+PARAM(duplex, "network.node_duplex", PARAM_CHOICE, "auto",
       "Whether a PE has its bandwidth each way (full), or both ways share it (half); auto is half on a T3E's "
       "torus",
       .choices = "auto|full|half");

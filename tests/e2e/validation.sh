@@ -57,3 +57,16 @@ slow_the_models_agree_on_512_pes() {
     agree '[\d.]+(?= us)' -n 512 halo
     agree '[\d.]+(?= us)' -n 512 alltoall 1024 1
 }
+
+# HPC Challenge measured 148 MB/s a PE on a T3E, where one way at a time gives 319.
+test_a_ring_shares_each_pes_bandwidth() {
+    compile rings
+    for model in message packet; do
+        exits 0 t3e --set network.model=$model mpprun -n 8 ./rings 65536
+        within "$(column ordered 4) / 148" 0.75 1.25 "the $model model's ring over the published one"
+    done
+}
+
+slow_the_models_agree_over_200_draws() {
+    "$BUILD/tests/unit/agreement" 200
+}
