@@ -7,7 +7,7 @@ test_each_bundled_machine_runs_a_program() {
         .bgl == [65536, 700, "torus", 175] and .bgl512 == [512, 700, "torus", 175] and
         .["asci-red"] == [9632, 333, "mesh", 800] and .["asci-white"] == [8192, 375, "omega", 500] and
         .["earth-simulator"] == [640, 500, "crossbar", 16000] and .origin[3] == 800 and
-        [.origin[0], .supermuc[0], .columbia[0], .thunder[0]] == [128, 10512, 20, 1024] and
+        [.origin[0], .supermuc[0], .columbia[0], .thunder[0]] == [128, 10752, 20, 1024] and
         .t3e600 == [2048, 300, "t3e", 600] and .frontier[0] == 9856 and .frontier[2] == "dragonfly" and
         ([.poweredge, .["ibm-sp"], .bigmac, .["asci-q"], .barcelona] | map(.[:2])) ==
         [[2500, 3060], [2944, 1700], [2200, 2300], [8192, 1250], [4536, 2200]]'

@@ -134,7 +134,7 @@ slow_two_islands_are_slower_only_with_blocking() {
     for model in message packet; do
         call_times 512 -m supermuc "${cheap[@]}" --set network.model=$model -f "$script"
         holds 'length == 2 and .[1] > 1.08 * .[0]'
-        call_times 512 -m supermuc "${cheap[@]}" --set network.model=$model --set network.topology=fattree:10512,edge=648 -f "$script"
+        call_times 512 -m supermuc "${cheap[@]}" --set network.model=$model --set network.topology=fattree:10752,edge=648 -f "$script"
         holds 'length == 2 and .[1] < 1.05 * .[0]'
     done
 }
