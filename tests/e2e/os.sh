@@ -68,6 +68,7 @@ test_a_server_of_the_system_restarts() {
 test_step() {
     results -c 'mpprun -n 2 files & step 7; step; step 1000'
     holds '[.[1, 2].events | length] == [7, 1] and .[3].idle and ([.[1:][].events[].time_ns] | . == sort)'
+    # shellcheck disable=SC2016
     holds '[.[1:][].events[].text] | map(select(test("takes .file open"))) as $taken
         | ($taken | length) > 0 and ($taken | length) == (map(select(test("answers .file open"))) | length)'
 }
