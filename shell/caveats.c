@@ -22,8 +22,11 @@ static bool has_defaults(const struct params *params, const char *prefix)
 static bool was_checked(const struct params *params)
 {
     int64_t mhz = params_integer(params, "pe.mhz");
-    return g_str_has_prefix(params_text(params, "network.topology"), "t3e") && (mhz == 300 || mhz == 450) &&
-           has_defaults(params, "processor.") && has_defaults(params, "cache.");
+    const char *topology = params_text(params, "network.topology");
+    bool is_t3e =
+        g_str_has_prefix(topology, "t3e") || g_str_equal(topology, param_find("network.topology")->initial);
+    return is_t3e && (mhz == 300 || mhz == 450) && has_defaults(params, "processor.") &&
+           has_defaults(params, "cache.");
 }
 
 static json_t *list_of(char **names)

@@ -112,8 +112,8 @@ END
     t3ecc -fopenmp team.c
     OMP_NUM_THREADS=8 OMP_PROC_BIND=true exits 0 t3e mpprun -n 3 ./a.out
     [ "$(grep -cx '5050 by 1 of 1' out)" = 3 ]
-    says err "a team of one thread"
-    [ "$(wc -l <err)" = 1 ]
+    [ "$(grep -c "a team of one thread" err)" = 1 ]
+    [ "$(grep -vc "took no time: libgomp" err)" = 1 ]
 }
 
 slow_4096_ranks_of_cxx_and_of_fortran_repeat() {

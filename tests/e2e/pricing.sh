@@ -109,6 +109,8 @@ test_a_shared_library_is_counted_or_else_named() {
 test_a_machine_that_was_never_checked_says_so() {
     results mpprun -n 2 hello
     holds '.[0] | has("unchecked") | not'
+    results -m t3e:8 mpprun -n 2 hello
+    holds '.[0] | has("unchecked") | not'
     results -m origin mpprun -n 2 hello
     holds '.[0].unchecked'
     exits 0 t3e --set cache.last=1M mpprun -n 2 hello
