@@ -19,8 +19,8 @@ prepare() {
     mkdir -p include below/here # for "../../include/mpitestconf.h"
     cp mpitestconf.h include
     t3efort -w -c "$SUITE"/util/"$1" -o utilities.o
-    t3ecc -w -I. -I"$SUITE/include" -c "$SUITE"/util/{mtest,mtest_single}.c
-    ar rcs utilities.a utilities.o mtest.o mtest_single.o
+    t3ecc -w -I. -I"$SUITE/include" -I"$SUITE/dtpools/include" -c "$SUITE"/util/{mtest,mtest_common,mtest_single}.c
+    ar rcs utilities.a utilities.o mtest.o mtest_common.o mtest_single.o
 }
 
 # find_sources FOLDER NAME: sets FILES. Fails for a program that MPICH's own build generates, which the archive lacks.
