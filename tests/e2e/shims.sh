@@ -50,7 +50,8 @@ test_the_hosts_launcher_is_noticed() {
 }
 
 install_a_copy() {
-    MAKEFLAGS='' flock "$BUILD" make -s -C "$ROOT" -o all install BUILD="$BUILD" PREFIX="$PWD/copy" >/dev/null
+    MAKEFLAGS='' flock "$BUILD" make -s -C "$ROOT" -o all install BUILD="$(realpath --relative-to="$ROOT" "$BUILD")" \
+        PREFIX="$PWD/copy" >/dev/null
     PATH=$(copy/bin/t3e --shims):$PATH
     [[ $(command -v mpicc) == "$PWD"/copy/* ]]
     write_program
