@@ -123,7 +123,7 @@ call_times() {
 test_a_neighbour_slows_a_job() {
     local model
     for model in message packet; do
-        call_times 8 --set network.node_duplex=full --set network.model=$model -f "$ROOT/docs/examples/neighbour.t3e"
+        call_times 8 --set network.node_duplex=full --set network.adaptive=off --set network.model=$model -f "$ROOT/docs/examples/neighbour.t3e"
         holds 'length == 3 and (.[1] / .[0] - 1 | fabs) < 0.05 and .[2] > 1.1 * .[0]'
     done
 }
