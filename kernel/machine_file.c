@@ -2,6 +2,7 @@
  */
 #include "kernel/machine_file.h"
 
+#include "kernel/slurm/conf.h"
 #include "pe/inputs.h"
 #include "pe/units.h"
 
@@ -120,6 +121,8 @@ bool machine_file_parse(struct params *params, const char *text, size_t bytes, c
     if (memchr(text, '\0', bytes))
         return fail(error, "%s is not plain text: save it as UTF-8", source);
     g_autofree char *plain = plain_text(text, bytes);
+    if (slurm_conf_recognize(plain))
+        return slurm_conf_parse(params, plain, source, error);
     g_autoptr(GHashTable) lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct reader reader = {.params = params, .lines = lines};
     bool valid = true;

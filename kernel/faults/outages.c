@@ -130,7 +130,8 @@ static bool only_reboot_helps(const struct outages *outages)
     int32_t pool = pool_after_reboot(outages->machine);
     for (const GList *link = grm->waiting.head; pool && link; link = link->next) {
         const struct app *app = link->data;
-        if (!app->on_command_pe && placement_room(grm, app, RANGES_OF(0, pool)) >= app->size)
+        if (!app->on_command_pe && !site_holds(grm, app, NULL) &&
+            placement_room(grm, app, RANGES_OF(0, pool)) >= app->size)
             return true;
     }
     return false;

@@ -34,6 +34,14 @@ struct body {
     const char *(*task_state)(const struct app *app, int32_t index);
 };
 
+/* What an application asks under the site's rules (kernel/sched/site.h). Each may be NULL. */
+struct terms {
+    const struct partition *partition;
+    const char *qos;
+    const struct app *after; /* it starts no sooner than think_ns after that one has ended */
+    time_ns think_ns;
+};
+
 struct app {
     /* The request. Strings are interned. */
     const struct body *body;
@@ -42,6 +50,7 @@ struct app {
     logical_pe wanted_base; /* or -1 */
     time_ns limit_ns;       /* also its estimate; 0 is endless */
     int64_t memory_bytes;   /* that each of its PEs must have */
+    struct terms terms;
     int8_t nice;
     bool on_command_pe;
     bool restart;      /* after a fault or a reboot */
@@ -55,7 +64,7 @@ struct app {
     struct process_entry entry; /* in the process table while it runs */
     GList link;
     time_ns estimate_ns;
-    bool stranded; /* it is queued, and only a repair, a reboot or a new label can give it room */
+    bool stranded; /* it is queued, but held by the site, or only a repair or a new label can give it room */
     bool accepted, considered, body_started, particular, in_backlog;
     bool moving, suspended, finishing;
     enum activity activity;

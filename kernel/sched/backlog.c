@@ -1,6 +1,6 @@
 /* Applications of one size share a queue: a treap in queue order, in which each entry knows the shortest
  * estimate under it. Where priority goes by user, each user has a set of these; otherwise there is one set.
- */
+ * Each partition has its own sets. */
 #include "kernel/sched/backlog.h"
 
 #include "kernel/sched/policy.h"
@@ -29,6 +29,7 @@ struct size_queue {
 
 struct user_queues {
     const char *user;
+    const struct partition *partition;
     GArray *queues; /* by size */
 };
 
@@ -104,13 +105,15 @@ static const struct queue_entry *first_after(const struct queue_entry *root, str
 static struct user_queues *find_user_queues(const struct grm *grm, const struct app *app)
 {
     const char *user = grm->rules.policy->by_user ? app->user : NULL;
+    const struct partition *partition = site_partition_of(&grm->site, app);
+    const struct user_queues *sets = (const struct user_queues *)grm->backlog->data;
     unsigned at = 0;
-    while (at < grm->backlog->len && g_array_index(grm->backlog, struct user_queues, at).user != user)
+    while (at < grm->backlog->len && (sets[at].user != user || sets[at].partition != partition))
         at++;
     if (at == grm->backlog->len)
-        g_array_append_vals(grm->backlog,
-                            &(struct user_queues){user, g_array_new(false, false, sizeof(struct size_queue))},
-                            1);
+        g_array_append_vals(
+            grm->backlog,
+            &(struct user_queues){user, partition, g_array_new(false, false, sizeof(struct size_queue))}, 1);
     return &g_array_index(grm->backlog, struct user_queues, at);
 }
 
@@ -199,19 +202,23 @@ static const struct queue_entry *search_user_queues(const GArray *queues, struct
     return first;
 }
 
-struct app *backlog_next(const struct grm *grm, const struct app *after, struct backlog_filter filter)
+/* Within one tier of partitions. */
+static struct app *next_in_tier(const struct grm *grm, int32_t tier, const struct app *after,
+                                struct backlog_filter filter)
 {
     const struct queue_key from =
         after ? (struct queue_key){grm_priority(grm, after), after->apid} : (struct queue_key){-INFINITY};
     struct queue_key least = {INFINITY};
     struct app *first = NULL;
     for (unsigned i = 0; i < grm->backlog->len; i++) {
-        const GArray *queues = g_array_index(grm->backlog, struct user_queues, i).queues;
+        const struct user_queues *set = &g_array_index(grm->backlog, struct user_queues, i);
+        const GArray *queues = set->queues;
         const struct size_queue *smallest = &g_array_index(queues, struct size_queue, 0);
-        if (smallest->size > filter.size)
+        if (smallest->size > filter.size || partition_tier(set->partition) != tier ||
+            !site_is_at(&grm->site, set->partition))
             continue;
         double shared = grm->rules.policy->by_user ? grm_priority(grm, smallest->root->app) : 0;
-        if (shared > least.priority || (grm->rules.policy->by_user && shared < from.priority))
+        if (grm->rules.policy->by_user && (shared > least.priority || shared < from.priority))
             continue;
         const struct queue_entry *entry =
             search_user_queues(queues, (struct queue_key){from.priority - shared, from.apid},
@@ -221,5 +228,27 @@ struct app *backlog_next(const struct grm *grm, const struct app *after, struct 
             first = entry->app;
         }
     }
+    return first;
+}
+
+/* The highest below that one in which anything waits, or -1. */
+static int32_t tier_below(const struct grm *grm, int32_t above)
+{
+    int32_t highest = -1;
+    for (unsigned i = 0; i < grm->backlog->len; i++) {
+        int32_t tier = partition_tier(g_array_index(grm->backlog, struct user_queues, i).partition);
+        highest = tier < above ? MAX(highest, tier) : highest;
+    }
+    return highest;
+}
+
+struct app *backlog_next(const struct grm *grm, const struct app *after, struct backlog_filter filter)
+{
+    if (!grm->site.tiered)
+        return next_in_tier(grm, partition_tier(NULL), after, filter);
+    struct app *first = NULL;
+    int32_t tier = after ? partition_tier(site_partition_of(&grm->site, after)) : tier_below(grm, INT32_MAX);
+    for (; !first && tier >= 0; tier = tier_below(grm, tier), after = NULL)
+        first = next_in_tier(grm, tier, after, filter);
     return first;
 }

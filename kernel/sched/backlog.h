@@ -1,5 +1,5 @@
 /* An index of the waiting applications that are not stranded, so that a pass costs little more for a queue of
- * a million than for one of a hundred. Its order is the policy's: by priority, then apid. */
+ * a million than for one of a hundred. Its order is the policy's: by tier, priority, then apid. */
 #pragma once
 
 #include "kernel/sched/grm.h"

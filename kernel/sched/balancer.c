@@ -39,18 +39,24 @@ static struct range hole_left(struct slide slide)
                           slide.free};
 }
 
-/* Labels, bases and memory allow everyone the new place. */
+static bool may_take(const struct grm *grm, const struct app *app, const struct ranges *pes)
+{
+    AUTO_RANGES scratch = {0};
+    return placement_room(grm, app, placement_unreserved(grm, app, pes, &scratch)) >= app->size;
+}
+
+/* Labels, bases, memory and reservations allow everyone the new place. */
 static bool is_allowed(const struct grm *grm, const struct app *newcomer, int32_t lane, struct slide slide)
 {
-    if (!grm->particular && !grm->hard_labels)
+    if (!grm->particular && !grm->hard_labels && !grm->site.reservations->len)
         return true;
-    if (placement_room(grm, newcomer, RANGES_OF(hole_left(slide).first, slide.free)) < newcomer->size)
+    if (!may_take(grm, newcomer, RANGES_OF(hole_left(slide).first, slide.free)))
         return false;
     g_autoptr(GPtrArray) apps = gather(grm, lane, slide.window);
     logical_pe base = first_base(slide);
     for (unsigned i = 0; i < apps->len; i++) {
         const struct app *app = apps->pdata[i];
-        if (placement_room(grm, app, RANGES_OF(base, app->size)) < app->size)
+        if (!may_take(grm, app, RANGES_OF(base, app->size)))
             return false;
         base += app->size;
     }

@@ -68,6 +68,17 @@ static void plan_running(struct grm *grm, struct bookings *bookings)
     }
 }
 
+static void plan_reservations(const struct grm *grm, struct bookings *bookings)
+{
+    for (unsigned i = 0; i < grm->site.reservations->len; i++) {
+        struct reservation each = g_array_index(grm->site.reservations, struct reservation, i);
+        struct booking booking = {each.from_ns, each.until_ns, .place = {&each.pes, 1, 1, each.pes.count}};
+        for (; booking.lane < grm->lane_count; booking.lane++)
+            change(bookings, &(struct app){.booking = &booking}, MAX(each.from_ns, grm->machine->clock->now),
+                   true);
+    }
+}
+
 static int compare_bookings(const void *a, const void *b)
 {
     const struct booking *x = (*(struct app *const *)a)->booking, *y = (*(struct app *const *)b)->booking;
@@ -81,6 +92,7 @@ static void plan_afresh(struct grm *grm, struct bookings *bookings)
     bookings->broken = false;
     bookings->loose = true;
     plan_running(grm, bookings);
+    plan_reservations(grm, bookings);
     g_autoptr(GPtrArray) order = g_ptr_array_sized_new(grm->waiting.length);
     for (GList *link = grm->waiting.head; link; link = link->next)
         g_ptr_array_add(order, link->data);
@@ -121,12 +133,13 @@ static void update(struct grm *grm, struct bookings *bookings)
 static void start_if_due(struct grm *grm, struct bookings *bookings, struct app *app)
 {
     const struct booking *booking = app->booking;
-    if (app->state != APP_QUEUED || !booking || booking->start_ns > grm->machine->clock->now)
+    if (app->state != APP_QUEUED || app->stranded || !booking || booking->start_ns > grm->machine->clock->now)
         return;
     bool started = bookings->kind == &plan_of_counts
                        ? grm_start_in(grm, app, booking->lane)
                        : grm_start_among(grm, app, booking->lane, &booking->place);
-    g_assert(started);
+    g_assert(started || grm->site.reservations->len); /* one that starts late may now run into them */
+    grm->site.changed |= !started;
 }
 
 /* Bookings of the very PEs cannot foresee migration, so only the head of the queue gains from it. */
@@ -155,11 +168,20 @@ static void pass(struct grm *grm)
         start_if_due(grm, bookings, grm->arrivals->pdata[i]);
 }
 
+/* One that ran before the reservation was made must not give those PEs back to the plan. */
+static bool is_on_reserved_pes(const struct grm *grm, const struct app *app)
+{
+    AUTO_RANGES scratch = {0};
+    return app->state == APP_RUNNING &&
+           placement_unreserved(grm, app, &app->place, &scratch)->total < app->place.total;
+}
+
 static void leaving(struct grm *grm, struct app *app)
 {
     struct bookings *bookings = grm->policy_state;
     time_ns now = grm->machine->clock->now;
-    bookings->broken |= grm->upset || (app->booking && app->booking->end_ns < now);
+    bookings->broken |=
+        grm->upset || (app->booking && app->booking->end_ns < now) || is_on_reserved_pes(grm, app);
     if (app->booking && !bookings->broken && app->booking->end_ns > now) {
         change(bookings, app, MAX(now, app->booking->start_ns), false);
         bookings->loose = true;
@@ -183,4 +205,5 @@ static void destroy(struct grm *grm)
     g_free(bookings);
 }
 
-POLICY(conservative, "conservative", pass, .create = create, .destroy = destroy, .leaving = leaving);
+POLICY(conservative, "conservative", pass, .create = create, .destroy = destroy, .leaving = leaving,
+       .sees_all_pools = true);

@@ -68,24 +68,34 @@ static void choose_place(struct backfill *fill, const struct ranges *open, const
     }
 }
 
+/* It may first fit when an application is due, or when a reservation for maintenance ends. */
 static void place_in_lane(struct backfill *fill, int32_t lane)
 {
     const struct grm *grm = fill->grm;
+    const struct due *due = (const struct due *)grm->due->data;
     AUTO_RANGES then = {0};
+    AUTO_RANGES unreserved = {0};
     AUTO_RANGES scratch = {0};
     ranges_copy(&then, &grm->lanes[lane].free);
-    for (unsigned i = 0; i < grm->due->len; i++) {
-        const struct due *due = &g_array_index(grm->due, struct due, i);
-        if (due_at(grm, due) >= fill->shadow_ns)
+    time_ns when = grm->machine->clock->now;
+    for (unsigned i = 0;;) {
+        time_ns opening = grm->site.reservations->len ? site_next_opening(&grm->site, when) : TIME_NEVER;
+        when = i < grm->due->len ? MIN(opening, due_at(grm, &due[i])) : opening;
+        if (when >= fill->shadow_ns)
             return;
-        if (due->lane == lane)
-            ranges_add_all(&then, &due->app->place);
-        if ((i + 1 < grm->due->len && due_at(grm, due + 1) == due_at(grm, due)) ||
-            then.total < fill->head->size || placement_room(grm, fill->head, &then) < fill->head->size)
+        for (; i < grm->due->len && due_at(grm, &due[i]) == when; i++) {
+            if (due[i].lane == lane)
+                ranges_add_all(&then, &due[i].app->place);
+        }
+        if (then.total < fill->head->size)
             continue;
-        fill->shadow_ns = due_at(grm, due);
+        const struct ranges *open =
+            site_unreserved(&grm->site, &then, when, due_from(fill->head, when), &unreserved);
+        if (placement_room(grm, fill->head, open) < fill->head->size)
+            continue;
+        fill->shadow_ns = when;
         fill->lane = lane;
-        choose_place(fill, placement_allowed(grm, fill->head, &then, &scratch), &grm->lanes[lane].free);
+        choose_place(fill, placement_allowed(grm, fill->head, open, &scratch), &grm->lanes[lane].free);
     }
 }
 
@@ -146,7 +156,7 @@ static void try_start(struct backfill *fill, struct app *app)
 static bool is_worth_a_look(const struct backfill *fill)
 {
     const struct grm *grm = fill->grm;
-    if (grm->freed || grm->rules.policy->priority || !fill->head->considered)
+    if (grm->freed || grm_is_reordered(grm) || !fill->head->considered)
         return grm->backlog->len &&
                backlog_next(grm, fill->head, (struct backlog_filter){fill->room, fill->room});
     for (unsigned i = 0; i < grm->arrivals->len; i++) {

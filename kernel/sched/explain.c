@@ -27,6 +27,9 @@ bool placement_check_healthy(const struct grm *grm, const struct app *app, GErro
 {
     if (app->on_command_pe)
         return check_command_memory(grm->machine, app, error);
+    if (!site_check_request(grm, app, error))
+        return false;
+    const struct partition *partition = site_partition_of(&grm->site, app);
     int32_t pool = grm->machine->layout.apps, room = placement_room(grm, app, RANGES_OF(0, pool));
     if (room >= app->size)
         return true;
@@ -42,6 +45,9 @@ bool placement_check_healthy(const struct grm *grm, const struct app *app, GErro
                     "%d %sPEs with %s of memory are wanted, but only %d such are open to it; most have %s",
                     app->size, consecutive(grm), size_text(app->memory_bytes).text, room,
                     size_text(grm->small_bytes).text);
+    if (partition)
+        return fail(error, "%d %sPEs are wanted, but only %d of partition %s are open to it", app->size,
+                    consecutive(grm), room, partition->name);
     if (app->wanted_base >= 0)
         return fail(error, "PEs %d-%d are not all application PEs %s%s", app->wanted_base,
                     app->wanted_base + app->size - 1, app->label ? "with the label " : "without a hard label",
@@ -92,7 +98,10 @@ bool placement_check_now(const struct grm *grm, const struct app *app, GError **
 
 static char *explain_order(const struct grm *grm, const struct app *app)
 {
-    const struct app *head = grm_head(grm);
+    const struct partition *partition = site_partition_of(&grm->site, app);
+    struct grm in_pool = *grm;
+    in_pool.site.pool = partition ? partition->pool : -1;
+    const struct app *head = grm_head(&in_pool);
     const char *policy = grm->rules.policy->name;
     if (app->booking && app->booking->start_ns < FOREVER)
         return g_strdup_printf("it fits, but under %s it would delay a reservation; its own is at %s", policy,
@@ -103,25 +112,56 @@ static char *explain_order(const struct grm *grm, const struct app *app)
                            app->limit_ns || g_str_equal(policy, "fcfs") ? "" : ", and it has no --time");
 }
 
-char *placement_explain(const struct grm *grm, const struct app *app)
+/* The first that is in its way. */
+static char *explain_reservation(const struct grm *grm, const struct app *app)
 {
-    g_autoptr(GError) error = NULL;
-    if (grm->machine->state == MACHINE_BOOTING)
-        return g_strdup("the system is rebooting");
-    if (!placement_check_now(grm, app, &error))
-        return g_strdup(error->message);
-    if (!app->considered || app->on_command_pe)
-        return g_strdup("its request is on the way to the GRM");
-    int32_t room = 0, free = 0;
+    for (unsigned i = 0; i < grm->site.reservations->len; i++) {
+        const struct reservation *each = &g_array_index(grm->site.reservations, struct reservation, i);
+        AUTO_RANGES scratch = {0};
+        if (each->from_ns < due_from(app, grm->machine->clock->now) &&
+            placement_allowed(grm, app, RANGES_OF(each->pes.first, each->pes.count), &scratch)->total)
+            return g_strdup_printf("PEs %d-%d are reserved from %s until %s, and %s", each->pes.first,
+                                   range_end(each->pes) - 1, duration_text(each->from_ns).text,
+                                   duration_text(each->until_ns).text,
+                                   app->limit_ns ? "it would not end before that" : "it has no --time");
+    }
+    return NULL;
+}
+
+char *placement_explain_room(const struct grm *grm, const struct app *app)
+{
+    int32_t room = 0, free = 0, unreserved = 0;
     for (int32_t i = 0; i < grm->lane_count; i++) {
         AUTO_RANGES scratch = {0};
         room = MAX(room, placement_room(grm, app, &grm->lanes[i].free));
         free = MAX(free, placement_allowed(grm, app, &grm->lanes[i].free, &scratch)->total);
+        unreserved =
+            MAX(unreserved,
+                placement_room(grm, app, placement_unreserved(grm, app, &grm->lanes[i].free, &scratch)));
     }
     if (room >= app->size || (free >= app->size && grm_counts_suffice(grm)))
-        return explain_order(grm, app);
+        return unreserved < app->size ? explain_reservation(grm, app) : NULL;
+    const struct partition *partition = site_partition_of(&grm->site, app);
+    g_autofree char *where = partition ? g_strconcat(" of partition ", partition->name, NULL) : g_strdup("");
     if (grm->rules.scattered)
-        return g_strdup_printf("it needs %d PEs, and %d that are open to it are free", app->size, room);
-    return g_strdup_printf("it needs %d consecutive PEs, and the longest free run open to it is %d%s",
-                           app->size, room, free >= app->size ? "; 'migrate' could join the holes" : "");
+        return g_strdup_printf("it needs %d PEs%s, and %d that are open to it are free", app->size, where,
+                               room);
+    return g_strdup_printf("it needs %d consecutive PEs%s, and the longest free run open to it is %d%s",
+                           app->size, where, room,
+                           free >= app->size ? "; 'migrate' could join the holes" : "");
+}
+
+char *placement_explain(const struct grm *grm, const struct app *app)
+{
+    g_autoptr(GError) error = NULL;
+    char *hold;
+    if (grm->machine->state == MACHINE_BOOTING)
+        return g_strdup("the system is rebooting");
+    if (!placement_check_now(grm, app, &error))
+        return g_strdup(error->message);
+    if (site_holds(grm, app, &hold))
+        return hold;
+    if (!app->considered || app->on_command_pe)
+        return g_strdup("its request is on the way to the GRM");
+    return placement_explain_room(grm, app) ?: explain_order(grm, app);
 }

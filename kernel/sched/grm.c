@@ -19,6 +19,10 @@ PARAM(gang, "sched.gang", PARAM_INTEGER, "1", "Applications that may share a PE,
       .most = MOST_GANG);
 PARAM(slice, "sched.slice", PARAM_DURATION, "auto", "A gang's time slice; auto is 1s, and 1m in a replay",
       .least = 10 * MICROSECOND);
+PARAM(user_jobs, "sched.user_jobs", PARAM_INTEGER, "0",
+      "The most applications that one user may run at once; 0 is any number", .most = INT32_MAX);
+PARAM(user_pes, "sched.user_pes", PARAM_INTEGER, "0",
+      "The most PEs that one user may have at once; 0 is any number", .most = INT32_MAX);
 
 TABLE_DECLARE(policies, struct policy);
 
@@ -53,6 +57,8 @@ struct rules rules_default(const struct params *params, bool replaying)
     return (struct rules){.policy = policy_find(params_text(params, "sched.policy"), NULL),
                           .scattered = params_is(params, "sched.placement", "any"),
                           .migrate = g_strv_contains(yes, params_text(params, "sched.migrate")),
+                          .user_jobs = (int32_t)params_integer(params, "sched.user_jobs"),
+                          .user_pes = (int32_t)params_integer(params, "sched.user_pes"),
                           .gang = (int32_t)params_integer(params, "sched.gang"),
                           .slice_ns = slice_ns != PARAM_AUTO ? slice_ns
                                       : replaying            ? MINUTE
@@ -153,6 +159,12 @@ static bool create(struct machine *machine, void *state, GError **error)
     grm->labels = grm->server ? labels_new(machine->params, machine->count, error) : NULL;
     if (!grm->labels)
         return false;
+    if (!site_load(&grm->site, machine->params, machine->layout.apps, error)) {
+        site_clear(&grm->site);
+        g_array_unref(grm->labels);
+        return false;
+    }
+    grm->site.wake.fire = queue_wake;
     grm_load_operations(grm);
     grm->apps = g_ptr_array_new_with_free_func(destroy_app);
     grm->arrivals = g_ptr_array_new();
@@ -178,6 +190,7 @@ static void destroy(G_GNUC_UNUSED struct machine *machine, void *state)
     g_array_unref(grm->due);
     g_array_unref(grm->backlog);
     g_array_unref(grm->labels);
+    site_clear(&grm->site);
     ranges_clear(&grm->up);
     ranges_clear(&grm->large);
 }

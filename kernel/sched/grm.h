@@ -4,6 +4,7 @@
 #include "kernel/proc/app.h"
 #include "kernel/sched/labels.h"
 #include "kernel/sched/meter.h"
+#include "kernel/sched/site.h"
 
 enum { MOST_GANG = 16 };
 
@@ -14,8 +15,14 @@ struct rules {
     bool migrate;   /* psched closes holes for an application that would then fit */
     int32_t gang;   /* applications that may share a PE */
     time_ns slice_ns;
-    bool ideal; /* the GRM's passes take no turn of its PE */
+    bool ideal;                  /* the GRM's passes take no turn of its PE */
+    int32_t user_jobs, user_pes; /* the most that one user may run at once, or 0 */
 };
+
+static inline bool rules_limit_users(const struct rules *rules)
+{
+    return rules->user_jobs || rules->user_pes;
+}
 
 /* PEs of which one application may take any: a run between dead PEs, or all of them where placement is
  * scattered. Gang scheduling has a row of lanes for each turn. */
@@ -41,6 +48,7 @@ struct grm {
     struct rules rules;
     void *policy_state;
     GArray *labels;
+    struct site site;
 
     GPtrArray *apps; /* by apid - 1 */
     GQueue waiting;  /* by apid */

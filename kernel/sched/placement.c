@@ -1,11 +1,14 @@
 #include "kernel/sched/placement.h"
 
+#include "kernel/sched/policy.h"
 #include "pe/cpu.h"
 
 bool placement_is_particular(const struct grm *grm, const struct app *app)
 {
+    const struct partition *partition = site_partition_of(&grm->site, app);
     return !app->on_command_pe &&
-           (app->label || app->wanted_base >= 0 || app->memory_bytes > grm->small_bytes);
+           ((partition && partition->pes.total < grm->machine->layout.apps) || app->label ||
+            app->wanted_base >= 0 || app->memory_bytes > grm->small_bytes);
 }
 
 static void apply_labels(struct ranges *out, const struct grm *grm, const struct app *app,
@@ -33,11 +36,24 @@ const struct ranges *placement_allowed(const struct grm *grm, const struct app *
     if (app->memory_bytes > grm->small_bytes && app->memory_bytes <= grm->large_bytes)
         ranges_intersect(&large, among, &grm->large);
     apply_labels(scratch, grm, app, app->memory_bytes > grm->small_bytes ? &large : among);
+    const struct partition *partition = site_partition_of(&grm->site, app);
+    if (partition) {
+        ranges_intersect(&large, scratch, &partition->pes);
+        ranges_copy(scratch, &large);
+    }
     if (app->wanted_base >= 0) {
         ranges_remove(scratch, (struct range){0, app->wanted_base});
         ranges_remove(scratch, (struct range){app->wanted_base + app->size, MOST_NODES});
     }
     return scratch;
+}
+
+const struct ranges *placement_unreserved(const struct grm *grm, const struct app *app,
+                                          const struct ranges *among, struct ranges *scratch)
+{
+    time_ns now = grm->machine->clock->now;
+    return site_unreserved(&grm->site, among, now,
+                           app->state == APP_RUNNING ? app->due_ns : due_from(app, now), scratch);
 }
 
 int32_t placement_room(const struct grm *grm, const struct app *app, const struct ranges *among)

@@ -3,12 +3,17 @@
 
 #include "kernel/sched/grm.h"
 
-/* It asks for a label, a base, or more memory than most application PEs have. */
+/* It asks for a label, a base, a partition that lacks some PEs, or more memory than most application PEs
+ * have. */
 bool placement_is_particular(const struct grm *grm, const struct app *app);
 
 /* Those of `among` that are open to it: `among` itself, or `scratch`. */
 const struct ranges *placement_allowed(const struct grm *grm, const struct app *app,
                                        const struct ranges *among, struct ranges *scratch);
+
+/* Those of `among` that no reservation has between now and when it is due: `among` itself, or `scratch`. */
+const struct ranges *placement_unreserved(const struct grm *grm, const struct app *app,
+                                          const struct ranges *among, struct ranges *scratch);
 
 /* The largest application that fits among those, if all of them are open to it. */
 static inline int32_t placement_largest(const struct grm *grm, const struct ranges *among)
@@ -35,6 +40,9 @@ bool placement_check_healthy(const struct grm *grm, const struct app *app, GErro
 
 /* Fails, naming the PEs that are down and the cure, if no wait would give it room. */
 bool placement_check_now(const struct grm *grm, const struct app *app, GError **error);
+
+/* Why the PEs that are free will not do for it; NULL if they will. */
+char *placement_explain_room(const struct grm *grm, const struct app *app);
 
 /* Why a queued application has not started. */
 char *placement_explain(const struct grm *grm, const struct app *app);

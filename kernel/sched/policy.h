@@ -17,6 +17,8 @@ struct policy {
     void (*leaving)(struct grm *grm, struct app *app);
     /* A user's applications share one priority, which may change as time passes. Otherwise it is fixed. */
     bool by_user;
+    /* Otherwise it has a pass for each pool of partitions, in which it meets only that pool's queue. */
+    bool sees_all_pools;
 };
 
 #define POLICY(id, ...)                                                                                      \
@@ -35,7 +37,8 @@ static inline time_ns due_from(const struct app *app, time_ns start)
 /* Any PEs of a lane serve any application, so that plans need only count them. */
 static inline bool grm_counts_suffice(const struct grm *grm)
 {
-    return (grm->rules.scattered || grm->rules.migrate) && !grm->particular && !grm->hard_labels;
+    return (grm->rules.scattered || grm->rules.migrate) && !grm->particular && !grm->hard_labels &&
+           !grm->site.reservations->len;
 }
 
 /* Launches a waiting application on some of `among`, which are free in that lane, if it fits there. */
@@ -50,6 +53,12 @@ bool grm_try_start(struct grm *grm, struct app *app);
 static inline double grm_priority(const struct grm *grm, const struct app *app)
 {
     return grm->rules.policy->priority ? grm->rules.policy->priority(grm, app) : 0;
+}
+
+/* The queue is in some other order than that of submission. */
+static inline bool grm_is_reordered(const struct grm *grm)
+{
+    return grm->rules.policy->priority || grm->site.tiered;
 }
 
 /* Starts applications in order until one does not fit, and returns that one or NULL. */

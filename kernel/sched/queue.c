@@ -19,18 +19,22 @@ static void request_pass(struct grm *grm)
 
 struct app *grm_head(const struct grm *grm)
 {
-    if (grm->rules.policy->priority)
+    if (grm_is_reordered(grm))
         return backlog_next(grm, NULL, (struct backlog_filter){INT32_MAX, INT32_MAX});
     const GList *link = grm->waiting.head;
-    while (link && ((const struct app *)link->data)->stranded)
+    while (link && (((const struct app *)link->data)->stranded ||
+                    !site_is_at(&grm->site, site_partition_of(&grm->site, link->data))))
         link = link->next;
     return link ? link->data : NULL;
 }
 
 static int compare_priorities(const void *a, const void *b, void *grm)
 {
+    const struct site *site = &((const struct grm *)grm)->site;
+    int tiers = partition_tier(site_partition_of(site, *(struct app *const *)b)) -
+                partition_tier(site_partition_of(site, *(struct app *const *)a));
     double x = grm_priority(grm, *(struct app *const *)a), y = grm_priority(grm, *(struct app *const *)b);
-    return (x > y) - (x < y);
+    return tiers ? tiers : (x > y) - (x < y);
 }
 
 GPtrArray *grm_queue(const struct grm *grm)
@@ -50,12 +54,34 @@ static void set_stranded(struct grm *grm, struct app *app, bool stranded)
         backlog_remove(grm, app);
 }
 
+static bool is_stranded(const struct grm *grm, const struct app *app)
+{
+    bool may_be_held = app->terms.after || rules_limit_users(&grm->rules);
+    return !placement_is_possible(grm, app) || (may_be_held && site_holds(grm, app, NULL));
+}
+
+/* After a start or an end, limits and dependencies may hold other applications than they did. */
+static void review_holds(struct grm *grm)
+{
+    site_count_holdings(grm);
+    grm->site.has_dependents = false;
+    for (GList *link = grm->waiting.head; link; link = link->next) {
+        struct app *app = link->data;
+        bool stranded = is_stranded(grm, app);
+        grm->site.has_dependents |= app->terms.after && stranded;
+        grm->site.changed |= stranded != app->stranded;
+        set_stranded(grm, app, stranded);
+        backlog_add(grm, app);
+    }
+}
+
 /* One that shares its PEs may take that many times as long. */
 static void assess(struct grm *grm, struct app *app)
 {
     bool bounded = app->limit_ns && app->limit_ns < FOREVER / grm->rules.gang;
     app->estimate_ns = bounded ? app->limit_ns * grm->rules.gang : FOREVER;
-    set_stranded(grm, app, !placement_is_possible(grm, app));
+    set_stranded(grm, app, is_stranded(grm, app));
+    grm->site.has_dependents |= app->terms.after != NULL;
 }
 
 void grm_reconsider(struct grm *grm)
@@ -68,6 +94,7 @@ void grm_reconsider(struct grm *grm)
     for (unsigned i = 0; i < grm->labels->len; i++)
         grm->hard_labels |= g_array_index(grm->labels, struct label, i).hard;
     lanes_rebuild(grm);
+    site_count_holdings(grm);
     for (GList *link = grm->waiting.head; link; link = link->next) {
         assess(grm, link->data);
         backlog_add(grm, link->data);
@@ -92,12 +119,15 @@ static void enqueue(GQueue *waiting, struct app *app)
 void grm_accept(struct grm *grm, struct app *app)
 {
     meter_read(grm);
+    const struct partition *partition = site_partition_of(&grm->site, app);
+    if (partition && !app->limit_ns)
+        app->limit_ns = partition->limit_ns;
     app->accepted = true;
     app->particular = placement_is_particular(grm, app);
     grm->particular += app->particular;
     assess(grm, app);
     enqueue(&grm->waiting, app);
-    if (grm->rules.policy->priority)
+    if (grm_is_reordered(grm))
         backlog_add(grm, app);
     g_ptr_array_add(grm->arrivals, app);
     request_pass(grm);
@@ -121,6 +151,8 @@ void grm_withdraw(struct grm *grm, struct app *app)
         lanes_give(grm, app);
     else if (app->state == APP_RUNNING && !app->on_command_pe)
         grm_reconsider(grm);
+    if (!grm->waiting.length)
+        clock_cancel(grm->machine->clock, &grm->site.wake);
     request_pass(grm);
 }
 
@@ -129,11 +161,16 @@ static void launch(struct grm *grm, struct app *app)
     backlog_remove(grm, app);
     g_queue_unlink(&grm->waiting, &app->link);
     g_queue_push_tail_link(&grm->running, &app->link);
+    if (rules_limit_users(&grm->rules))
+        review_holds(grm);
     app_launch(app);
 }
 
 bool grm_start_among(struct grm *grm, struct app *app, int32_t lane, const struct ranges *among)
 {
+    AUTO_RANGES scratch = {0};
+    if (grm->site.reservations->len)
+        among = placement_unreserved(grm, app, among, &scratch);
     if (!placement_pick(grm, app, among, &app->place))
         return false;
     app->lane = lane;
@@ -201,7 +238,7 @@ static int32_t count_fragments(const struct grm *grm)
     return free >= head->size && longest < head->size ? free : 0;
 }
 
-static void run_policy(struct grm *grm)
+static void start_what_fits(struct grm *grm)
 {
     for (GList *next, *link = grm->upset ? grm->waiting.head : NULL; link; link = next) {
         next = link->next;
@@ -209,8 +246,55 @@ static void run_policy(struct grm *grm)
     }
     for (unsigned i = 0; i < grm->arrivals->len; i++)
         start_if_command(grm, grm->arrivals->pdata[i]);
-    grm->rules.policy->pass(grm);
+    struct site *site = &grm->site;
+    bool by_pool = site->pools > 1 && !grm->rules.policy->sees_all_pools;
+    for (int32_t pool = 0; pool < (by_pool ? site->pools : 1); pool++) {
+        site->pool = by_pool ? pool : -1;
+        grm->rules.policy->pass(grm);
+    }
+    site->pool = -1;
+}
+
+/* Reservations and think times end without any application's doing. */
+static void schedule_wake(struct grm *grm)
+{
+    struct site *site = &grm->site;
+    struct clock *clock = grm->machine->clock;
+    time_ns when =
+        MIN(site_next_opening(site, clock->now), site->wanted_ns > clock->now ? site->wanted_ns : TIME_NEVER);
+    for (GList *link = site->has_dependents ? grm->waiting.head : NULL; link; link = link->next) {
+        time_ns release = site_release_time(link->data);
+        when = release > clock->now ? MIN(when, release) : when;
+    }
+    if (when < TIME_NEVER && grm->waiting.length)
+        clock_schedule(clock, &site->wake, when);
+    else if (event_scheduled(&site->wake))
+        clock_cancel(clock, &site->wake);
+}
+
+void queue_wake(struct event *event)
+{
+    struct grm *grm = OWNER(event, struct grm, site.wake);
+    grm->freed = true;
+    request_pass(grm);
+}
+
+/* A start that brings its user to a limit takes others out of the queue, and the policy then looks again. */
+static void run_policy(struct grm *grm)
+{
+    struct site *site = &grm->site;
+    if (site->reservations->len)
+        site->changed |= site_drop_reservations(site, grm->machine->clock->now);
+    if (site->has_dependents || rules_limit_users(&grm->rules))
+        review_holds(grm);
+    do {
+        grm->freed |= site->changed;
+        grm->upset |= site->changed;
+        site->changed = false;
+        start_what_fits(grm);
+    } while (site->changed);
     grm->freed = grm->upset = false;
+    schedule_wake(grm);
     grm->meter.fragmented = count_fragments(grm);
     gang_review(grm);
 }

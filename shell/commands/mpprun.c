@@ -22,13 +22,27 @@ static struct program *open_program(const char *name, GError **error)
     return NULL;
 }
 
+static bool read_terms(const struct call *call, struct terms *terms, GError **error)
+{
+    const struct grm *grm = call->session->machine->grm;
+    const char *partition = option_text(call, "partition");
+    int64_t after = 0;
+    if (!option_integer(call, "after", 1, INT32_MAX, &after, error))
+        return false;
+    *terms = (struct terms){partition ? site_find_partition(&grm->site, partition) : NULL,
+                            name_intern(option_text(call, "qos")), grm_find(grm, after)};
+    if (partition && !terms->partition)
+        return fail(error, "there is no partition '%s'; 'partitions' lists them", partition);
+    return !after || terms->after || fail(error, "there is no apid %d to come after", (int)after);
+}
+
 static bool read_request(const struct call *call, struct app *app, GError **error)
 {
     const struct machine *machine = call->session->machine;
     int64_t size = 0, nice = NICE_DEFAULT;
     if (!option_integer(call, "pes", 1, INT32_MAX / 2, &size, error) ||
         !option_integer(call, "nice", 0, NICE_MOST, &nice, error) ||
-        !option_duration(call, "time", &app->limit_ns, error) ||
+        !option_duration(call, "time", &app->limit_ns, error) || !read_terms(call, &app->terms, error) ||
         !option_size(call, "memory", &app->memory_bytes, error))
         return false;
     if (!size)
@@ -45,7 +59,7 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
     app->label = name_intern(option_text(call, "label"));
     app->user = name_intern(option_given(call, "user") ? option_text(call, "user") : "user");
     app->restart = option_given(call, "restart");
-    app->on_command_pe = size == 1 && !base && !app->label;
+    app->on_command_pe = size == 1 && !base && !app->label && !app->terms.partition;
     return call->background ? placement_check_healthy(machine->grm, app, error)
                             : placement_check_now(machine->grm, app, error);
 }
@@ -131,6 +145,9 @@ COMMAND(
             {"time", 0, "DURATION", "a limit, and the scheduler's estimate"},
             {"memory", 0, "SIZE", "the memory that each PE must have"},
             {"user", 0, "NAME", "who it runs for"},
+            {"partition", 'p', "NAME", "run in this partition of the site"},
+            {"qos", 0, "NAME", "its quality of service, for the multifactor policy"},
+            {"after", 0, "APID", "start only once that application has ended"},
             {"restart", 0, NULL, "queue it again after a fault or a reboot"},
             {"output", 'o', "FILE", "write its standard output there"},
             {"profile", 0, NULL, "then show where its time went, by call"},

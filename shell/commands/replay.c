@@ -152,7 +152,9 @@ COMMAND(
     "workload, such as the bundled 'metoffice' and 'metoffice-lean', which takes only --from and --until. "
     "With &, you can look, inject faults and "
     "launch programs while it goes on, and its result is printed when it ends.",
-    OPTIONS({"policy", 0, policy_names, "the order in which jobs start; default easy"},
+    OPTIONS({"policy", 0, policy_names, "the order in which jobs start, or ./PROGRAM; default easy"},
+            {"policy-timeout", 0, "DURATION", "how long ./PROGRAM may take over one answer; default 10s"},
+            {"dependencies", 0, NULL, "a job waits for the one that its log says it follows"},
             {"placement", 0, "contiguous|any", "whether a job's PEs are consecutive; default contiguous"},
             {"migrate", 0, NULL, "close holes by migration"},
             {"gang", 0, "N", "let N jobs share a PE in time slices"},

@@ -46,8 +46,11 @@ static void note_machine(json_t *list, const struct replay *replay, const struct
 {
     const struct machine *machine = replay->machine;
     int64_t cores = replay->settings.cores_per_node;
-    g_autofree char *unit = cores > 1 ? g_strdup_printf("; a PE is a node of %d cores", (int)cores)
-                                      : g_strdup(census->in_nodes ? "; a PE is a node" : "");
+    g_autofree char *unit =
+        cores > 1 ? g_strdup_printf("; a PE is a node of %d cores", (int)cores)
+                  : g_strdup(replay->fit.resizes && !replay->fit.whole_nodes ? "; a PE is a core"
+                             : census->in_nodes || replay->fit.whole_nodes   ? "; a PE is a node"
+                                                                             : "");
     note(list, "Machine size: %s application PEs, from %s%s.", count_text(machine->layout.apps).text,
          replay->sized_for_log ? size_source(replay) : machine->name, unit);
     note(list, "Placement: %s.",
@@ -59,6 +62,26 @@ static void note_machine(json_t *list, const struct replay *replay, const struct
              duration_text(replay->rules.slice_ns).text);
     if (replay->rules.ideal)
         note(list, "Ideal: launch, exit and migration take no time.");
+}
+
+static void note_site(json_t *list, const struct replay *replay)
+{
+    const struct site_fit *fit = &replay->fit;
+    const char *unmodelled = params_text(replay->machine->params, "site.unmodelled");
+    if (fit->resizes && !fit->whole_nodes)
+        note(list,
+             "Sizes: a job takes the largest of its shares of its partition's CPUs, memory and GPUs; that "
+             "enlarged %s.",
+             jobs_text(fit->enlarged).text);
+    if (fit->limited)
+        note(list, "Partitions: their time limits stand for a longer or missing one in %s.",
+             jobs_text(fit->limited).text);
+    if (replay->rules.user_jobs)
+        note(list, "Limits: a user runs at most %s at once.", jobs_text(replay->rules.user_jobs).text);
+    if (replay->rules.user_pes)
+        note(list, "Limits: a user has at most %s PEs at once.", count_text(replay->rules.user_pes).text);
+    if (*unmodelled)
+        note(list, "Not modelled: %s.", unmodelled);
 }
 
 static bool expects_faults(const struct replay *replay)
@@ -157,6 +180,16 @@ static void warn(json_t *list, const struct replay *replay, const struct census 
         note(list, "The log names no users, so fair share is the same as easy.");
     if (replay->log.lacks_seconds)
         note(list, "The log's dates have no seconds; a spreadsheet may have dropped them.");
+    if (replay->fit.strays)
+        note(list,
+             "%s named a partition that the site lacks, first '%s', and ran in the default one or anywhere.",
+             jobs_text(replay->fit.strays).text, replay->fit.first_stray);
+    if (replay->fit.orphans)
+        note(list, "%s followed a job that was skipped or submitted later, and did not wait for it.",
+             jobs_text(replay->fit.orphans).text);
+    if (census->no_user && rules_limit_users(&replay->rules))
+        note(list, "The log names no user for %s, so no user's limit applied to them.",
+             jobs_text(census->no_user).text);
     if (replay->log.doubtful)
         note(list,
              "%s ran for no time, and may have been cancelled in the queue; export State and NodeList to "
@@ -174,7 +207,8 @@ static void advise(json_t *list, const struct replay *replay, const struct censu
     g_autoptr(GString) options = g_string_new(NULL);
     g_string_append(options, replay->rules.scattered ? "" : " --placement any");
     g_string_append(options, replay->settings.faults.rejoin ? "" : " --recovery node");
-    bool shared_nodes = replay->settings.cores_per_node == 1 && census->in_nodes < replay->log.jobs->len;
+    bool shared_nodes = replay->settings.cores_per_node == 1 && !replay->fit.resizes &&
+                        census->in_nodes < replay->log.jobs->len;
     if (!replay->log.format->from_cluster)
         return;
     if (options->len)
@@ -190,6 +224,7 @@ void replay_add_notes(const struct replay *replay, json_t *result)
     struct census census = take_census(replay->log.jobs);
     json_t *assumptions = json_array(), *warnings = json_array(), *advice = json_array();
     note_machine(assumptions, replay, &census);
+    note_site(assumptions, replay);
     note_faults(assumptions, replay);
     note_jobs(assumptions, replay, &census, result);
     warn(warnings, replay, &census, result);

@@ -22,6 +22,7 @@ static void submit(struct replay *replay, struct job *job)
     set_limit(timed);
     timed->app.name = job->name ? job->name : "job";
     timed->app.user = job->user;
+    timed->app.terms = replay_terms(replay, job);
     timed->app.ideal = replay->settings.ideal;
     timed->app.unlogged = timed->app.ends_in_time = timed->app.restart = true;
     timed->app.owner = replay;
@@ -117,6 +118,46 @@ static void overrun(struct outages *outages)
     replay_stop(replay);
 }
 
+static char *name_job(struct program_policy *program, const struct app *app)
+{
+    const struct job *job = replay_job_of(OWNER(program, struct replay, program), app);
+    return !job ? NULL : job->id ? g_strdup(job->id) : g_strdup_printf("%" G_GINT64_FORMAT, job->number);
+}
+
+/* The GRM is in its pass, so the replay stops only after that. */
+static void policy_failed(struct program_policy *program, const char *why)
+{
+    struct replay *replay = OWNER(program, struct replay, program);
+    (void)fail(&replay->error, "%s", why);
+    clock_schedule(replay->machine->clock, &replay->ending, replay->machine->clock->now);
+}
+
+static bool start_policy_program(struct replay *replay, GError **error)
+{
+    if (replay->rules.gang > 1)
+        return fail(error, "a policy that is a program cannot schedule gangs");
+    replay->program = (struct program_policy){name_job, policy_failed};
+    replay->rules.policy = &replay->program.policy;
+    return program_policy_start(&replay->program, replay->settings.policy_program,
+                                replay->settings.patience_ns, error);
+}
+
+/* Why the site would never run it, or NULL. */
+static const char *find_obstacle(const struct replay *replay, const struct grm *grm, const struct job *job,
+                                 int32_t room)
+{
+    const struct partition *partition = replay_partition_of(replay, job);
+    if (job->size > replay->machine->layout.apps)
+        return "it is larger than the machine";
+    if (grm->rules.user_pes && job->user && job->size > grm->rules.user_pes)
+        return "it is larger than sched.user_pes";
+    if (!partition)
+        return job->size > room ? "hard labels leave it no room" : NULL;
+    struct app request = {.wanted_base = -1, .terms.partition = partition};
+    return job->size > placement_room(grm, &request, &partition->pes) ? "its partition has no room for it"
+                                                                      : NULL;
+}
+
 static bool skip_too_large(struct replay *replay, GError **error)
 {
     struct job_log *log = &replay->log;
@@ -127,13 +168,11 @@ static bool skip_too_large(struct replay *replay, GError **error)
         placement_room(&under_rules, &(struct app){.wanted_base = -1}, RANGES_OF(0, machine->layout.apps));
     struct job *jobs = (struct job *)log->jobs->data, *kept = jobs;
     for (const struct job *job = jobs; job < jobs + log->jobs->len; job++) {
-        if (job->size <= room)
-            *kept++ = *job;
+        const char *obstacle = find_obstacle(replay, &under_rules, job, room);
+        if (obstacle)
+            job_log_skip(log, obstacle, job->line);
         else
-            job_log_skip(log,
-                         job->size > machine->layout.apps ? "it is larger than the machine"
-                                                          : "hard labels leave it no room",
-                         job->line);
+            *kept++ = *job;
     }
     g_array_set_size(log->jobs, kept - jobs);
     g_autofree char *cure =
@@ -185,7 +224,8 @@ bool replay_start(struct replay *replay, GError **error)
     replay->rules = settings_rules(&replay->settings, machine->params);
     replay->outages.settings = replay->settings.faults;
     replay->outages.overrun = overrun;
-    if (!skip_too_large(replay, error) || !outages_check(&replay->outages, machine, error))
+    if (!replay_fit_jobs(replay, error) || !skip_too_large(replay, error) ||
+        !outages_check(&replay->outages, machine, error))
         return false;
     replay->order = order_jobs(replay->log.jobs);
     while (replay->warm_ups < replay->order->len &&
@@ -193,6 +233,9 @@ bool replay_start(struct replay *replay, GError **error)
         replay->warm_ups++;
     if (replay->warm_ups == replay->order->len)
         return fail(error, "no job that was submitted in that window fits on %s", machine->name);
+    if (replay->settings.policy_program && !start_policy_program(replay, error))
+        return false;
+    replay->by_number = replay->settings.dependencies ? g_hash_table_new(NULL, NULL) : NULL;
     replay->batch = timed_batch_new(replay->order->len);
     replay->offset_ns = clock->now - ((struct job *)replay->order->pdata[0])->submit_ns;
     double zero_s = (double)replay->log.origin_s - ns_to_seconds(replay->offset_ns);
@@ -259,6 +302,8 @@ void replay_clear(struct replay *replay)
     replay_stop(replay);
     g_clear_pointer(&replay->order, g_ptr_array_unref);
     g_clear_pointer(&replay->batch, timed_batch_release);
+    g_clear_pointer(&replay->by_number, g_hash_table_unref);
+    program_policy_clear(&replay->program);
     g_clear_error(&replay->error);
     job_log_clear(&replay->log);
     fault_log_clear(&replay->outages.log);

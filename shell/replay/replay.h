@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shell/replay/fault_log.h"
+#include "shell/replay/program_policy.h"
 #include "shell/replay/settings.h"
 #include "shell/replay/timeline.h"
 
@@ -9,6 +10,17 @@
 
 /* A job that gains nothing in so many runs in a row is given up. */
 enum { MOST_FRUITLESS_RUNS = 1000 };
+
+/* What it took to fit the log's jobs to the site. */
+struct site_fit {
+    bool resizes, whole_nodes;     /* a PE is a core or a node; a node */
+    bool lacks_memory, lacks_gpus; /* some job wants them where the site does not count them */
+    int64_t enlarged;              /* jobs that take more PEs for their memory or GPUs */
+    int64_t limited;               /* jobs whose time limit is their partition's */
+    int64_t strays;                /* jobs of a partition that the site lacks */
+    const char *first_stray;
+    int64_t orphans; /* jobs that follow one that was not submitted before them */
+};
 
 struct replay {
     /* Set these before the start. */
@@ -25,6 +37,9 @@ struct replay {
     struct rules rules, rules_before;
     GPtrArray *order; /* jobs by submit time */
     struct timed_batch *batch;
+    struct site_fit fit;
+    GHashTable *by_number; /* of the jobs submitted; NULL without --dependencies */
+    struct program_policy program;
     unsigned submitted, ended, given_up;
     unsigned warm_ups;     /* the first in `order` */
     unsigned early_faults; /* dated before the first job */
@@ -45,6 +60,11 @@ bool replay_start(struct replay *replay, GError **error);
 /* Ends the jobs that are left, and gives the machine its own rules back. Does nothing unless under way. */
 void replay_stop(struct replay *replay);
 void replay_clear(struct replay *replay);
+
+/* In site_fit.c. The first comes before the start, and the last at a job's submission. */
+bool replay_fit_jobs(struct replay *replay, GError **error);
+const struct partition *replay_partition_of(const struct replay *replay, const struct job *job);
+struct terms replay_terms(struct replay *replay, const struct job *job);
 
 /* NULL for an application that is not one of its jobs. */
 struct job *replay_job_of(const struct replay *replay, const struct app *app);

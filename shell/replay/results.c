@@ -103,10 +103,10 @@ static void add_setting(const struct replay *replay, json_t *result)
     g_autofree char *start = log->dated ? date_text(log->origin_s) : NULL;
     json_object_update_new(
         result,
-        json_pack("{s:o, s:s, s:o, s:o, s:o, s:i, s:s, s:s, s:b, s:i, s:b, s:s}", "log", json_text(log->path),
+        json_pack("{s:o, s:s, s:o, s:o, s:o, s:i, s:o, s:s, s:b, s:i, s:b, s:s}", "log", json_text(log->path),
                   "format", log->format->name, "provider", json_text(log->provider), "log_start",
                   json_text(start), "machine", json_text(replay->machine->name), "pes",
-                  replay->machine->layout.apps, "policy", rules->policy->name, "placement",
+                  replay->machine->layout.apps, "policy", json_text(rules->policy->name), "placement",
                   rules->scattered ? "any" : "contiguous", "migrate", rules->migrate, "gang", rules->gang,
                   "ideal", rules->ideal, "recovery", replay->settings.faults.rejoin ? "node" : "reboot"));
 }

@@ -4,6 +4,7 @@
 #include "shell/replay/dates.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { DEFAULT_REBOOT_AFTER = 4 };
 
@@ -55,6 +56,9 @@ bool settings_read(struct settings *settings, const struct call *call, GError **
     const char *policy = option_text(call, "policy"), *overrun = NULL;
     *settings = (struct settings){.migrate = option_given(call, "migrate"),
                                   .ideal = option_given(call, "ideal"),
+                                  .policy_program = policy && strchr(policy, '/') ? policy : NULL,
+                                  .patience_ns = 10 * SECOND,
+                                  .dependencies = option_given(call, "dependencies"),
                                   .warm = option_given(call, "warm"),
                                   .resample = option_given(call, "resample"),
                                   .from = option_text(call, "from"),
@@ -66,7 +70,11 @@ bool settings_read(struct settings *settings, const struct call *call, GError **
         !check_needs(call, "warm", "from", error))
         return false;
     settings->keep_overruns = g_strcmp0(overrun, "keep") == 0;
-    return (!policy || (settings->policy = policy_find(policy, error))) &&
+    if (policy && !settings->policy_program && !policy_find(policy, NULL) &&
+        g_file_test(policy, G_FILE_TEST_IS_REGULAR))
+        return fail_usage(error, "a policy that is a program needs a slash, as in --policy ./%s", policy);
+    return option_duration(call, "policy-timeout", &settings->patience_ns, error) &&
+           (!policy || settings->policy_program || (settings->policy = policy_find(policy, error))) &&
            read_choice(call, "placement", "contiguous", "any", &settings->placement, error) &&
            option_integer(call, "gang", 1, MOST_GANG, &settings->gang, error) &&
            option_number(call, "load-factor", 0.001, 1e6, &settings->load_factor, error) &&

@@ -12,6 +12,8 @@ struct settings {
     bool migrate;
     int64_t gang;
 
+    const char *policy_program; /* or NULL */
+    time_ns patience_ns;        /* with it */
     bool ideal;
     bool keep_overruns; /* a job may run past its time limit */
     bool warm, resample, dependencies;

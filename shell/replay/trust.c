@@ -9,7 +9,17 @@
 
 static bool is_honoured(const struct replay *replay, enum trait trait)
 {
-    return trait == TRAIT_NODES && replay->settings.cores_per_node > 1;
+    const struct machine *machine = replay->machine;
+    g_autofree const char **levels = params_names(machine->params, "qos.");
+    bool honoured[TRAIT_OTHER + 1] = {
+        [TRAIT_PARTITION] = machine->grm->site.partitions->len > 0,
+        [TRAIT_QOS] = *levels && g_str_equal(replay->rules.policy->name, "multifactor") &&
+                      params_integer(machine->params, "priority.qos"),
+        [TRAIT_NODES] = replay->settings.cores_per_node > 1 || replay->fit.whole_nodes,
+        [TRAIT_GPUS] = replay->fit.resizes && !replay->fit.lacks_gpus,
+        [TRAIT_MEMORY] = replay->fit.resizes && !replay->fit.lacks_memory,
+        [TRAIT_DEPENDENCY] = replay->settings.dependencies};
+    return honoured[trait];
 }
 
 static json_t *list_ignored(const struct replay *replay, GString *names)
@@ -47,6 +57,9 @@ static void find_causes(GString *causes, const struct replay *replay, const json
     add_cause(causes, shorter && get_integer(result, "skipped") > get_integer(result, "jobs") / 100,
               "the skipped records");
     add_cause(causes, json_array_size(json_object_get(result, "ignored")), "the ignored columns");
+    add_cause(causes, *params_text(replay->machine->params, "site.unmodelled"),
+              "the settings that are not modelled");
+    add_cause(causes, !shorter && replay->fit.enlarged, "PEs that stand for memory or GPUs");
     add_cause(causes, shorter && limitless, "missing time limits");
     add_cause(causes, !shorter && !replay->rules.scattered && !replay->rules.migrate,
               "consecutive placement (try --placement any)");

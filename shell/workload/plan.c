@@ -239,7 +239,7 @@ static bool read_key(struct reader *reader, char *line, GError **error)
         if (reader->given >> i & 1)
             return fail(error, "%s is given twice", keys[i].name);
         reader->given |= 1U << i;
-        if (!*value)
+        if (!*value && !g_str_equal(keys[i].name, "description"))
             return fail(error, "%s has no value", keys[i].name);
         if (keys[i].parse(reader, &keys[i], value, error))
             return true;
