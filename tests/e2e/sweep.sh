@@ -110,6 +110,7 @@ test_speedup_is_against_the_smallest_like_run() {
     holds '.[3] | (.profile_compute_ns_mean + .profile_communication_ns_mean + .profile_system_ns_mean) / 1e9 | round == 1600'
 }
 
+# start_slurm [LINE...]: the lines are added to its slurm.conf.
 start_slurm() {
     local port=$((20000 + RANDOM % 10000)) daemon
     export SLURM_CONF=$PWD/slurm.conf PATH=$PATH:/usr/sbin
@@ -138,6 +139,7 @@ SlurmdParameters=config_overrides
 ReturnToService=2
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=4
 PartitionName=all Nodes=ALL Default=YES
+$(printf '%s\n' "$@")
 END
     daemons=()
     trap 'kill "${daemons[@]}"; wait' EXIT
@@ -162,6 +164,28 @@ slow_slurm_gives_the_same_results() {
     scontrol show job >jobs.txt
     says jobs.txt JobName=t3e-sweep ArrayTaskId=3
     SBATCH_PARTITION=absent refuses "Slurm refused" sweep --slurm -o refused "${sweep[@]}"
+}
+
+# One job fills the node, and the rest wait behind it, in Slurm and in t3e on the same file.
+slow_multifactor_orders_a_queue_as_sprio_does() {
+    local job script='mpprun -n 4 busy &'
+    start_slurm PriorityType=priority/multifactor PriorityWeightJobSize=1000 PriorityWeightPartition=500 \
+        'PartitionName=fast Nodes=ALL PriorityJobFactor=4' 'PartitionName=mid Nodes=ALL PriorityJobFactor=3'
+    sbatch -Q -n 4 --wrap 'sleep 60'
+    for _ in {1..60}; do
+        [ "$(squeue -h -o %t)" != R ] || break
+        sleep 0.5
+    done
+    for job in 2:all 4:all 2:fast 3:mid 1:mid 4:fast 3:all; do
+        sbatch -Q -n "${job%:*}" -p "${job#*:}" --wrap true
+        script+=" mpprun -n ${job%:*} -p ${job#*:} busy &"
+    done
+    sprio -h -o '%i %Y' | awk '{ print $1, $2 }' | sort -k2,2nr -k1,1n >slurm.txt
+    scancel --me
+    results -m slurm.conf -c "$script sprio; wait"
+    jq -r 'select(.command == "sprio").queue[] | "\(.apid) \(.priority)"' out >ours.txt
+    [ "$(wc -l <slurm.txt)" = 7 ]
+    diff slurm.txt ours.txt
 }
 
 test_a_trace_is_no_input_and_loops_are_passed_on() {

@@ -94,6 +94,14 @@ static void job_log(const struct input *input)
     job_log_clear(&log);
 }
 
+static void any_table(const struct input *input)
+{
+    struct job_log log = {0};
+    g_autoptr(GError) error = NULL;
+    job_log_read(&log, input->path, "id=job_id,submit=submit_time,run=run_time,size=nodes_req", &error);
+    job_log_clear(&log);
+}
+
 static void faults(const struct input *input)
 {
     struct fault_log log = {0};
@@ -130,9 +138,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
     static const struct {
         const char *name;
         void (*parse)(const struct input *input);
-    } parsers[] = {{"console", console}, {"machine", machine}, {"workload", workload},
-                   {"swf", job_log},     {"sacct", job_log},   {"batsim", job_log},
-                   {"faults", faults},   {"packets", packets}, {"graph", graph}};
+    } parsers[] = {{"console", console}, {"machine", machine}, {"workload", workload}, {"swf", job_log},
+                   {"sacct", job_log},   {"batsim", job_log},  {"pbs", job_log},       {"jobs", job_log},
+                   {"table", any_table}, {"faults", faults},   {"packets", packets},   {"graph", graph}};
     int file = memfd_create("input", 0);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
     g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)bytes);
