@@ -83,8 +83,8 @@ static void pipes(void)
 static void signals(void)
 {
     pid_t child = fork();
-    while (!child)
-        pause();
+    if (!child)
+        _exit(pause());
     setpgid(child, child);
     kill(child, SIGSTOP);
     report("stopped", child, WUNTRACED);
