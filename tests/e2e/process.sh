@@ -168,7 +168,7 @@ test_calls_with_state_and_callbacks_do_as_on_the_host() {
         # shellcheck disable=SC2086
         exits "$status" t3e -q mpprun -n 1 ./calls $words
         diff host/out out
-        diff host/err err
+        sed '/these took no time/d' err | diff host/err -
     done
 }
 
