@@ -2,6 +2,7 @@
 #include "shell/workload/plan.h"
 
 #include "kernel/servers/file_server.h"
+#include "kernel/servers/transfer.h"
 #include "pe/cpu.h"
 #include "pe/names.h"
 #include "shell/workload/time_of_day.h"
@@ -73,6 +74,13 @@ static bool read_spacing(struct reader *reader, const struct key *key, const cha
     *field(reader, key) = g_ascii_strcasecmp(text, "regular") == 0;
     return *field(reader, key) || g_ascii_strcasecmp(text, "random") == 0 ||
            fail(error, "'%.40s' is neither random nor regular", text);
+}
+
+static bool read_device(struct reader *reader, const struct key *key, const char *text, GError **error)
+{
+    *field(reader, key) = choice_index(INTERFACE_NAMES, text);
+    return *field(reader, key) >= 0 ||
+           fail(error, "'%.40s' is not one of ethernet, fddi, hippi and tape", text);
 }
 
 static bool read_label(struct reader *reader, G_GNUC_UNUSED const struct key *key, const char *text,
@@ -175,6 +183,7 @@ static const struct key keys[] = {
     {"cpu", PROCESSES, read_duration, AT(work.cpu_ns), 0, 366 * DAY},
     {"reads", PROCESSES, read_count, AT(work.reads), 0, MOST_CALLS},
     {"writes", PROCESSES, read_count, AT(work.writes), 0, MOST_CALLS},
+    {"device", 1 << STREAM_NETWORK, read_device, AT(work.interface)},
     {"block", PROCESSES, read_size, AT(work.block_bytes), 1, FILE_STRIPE_BYTES},
     {"nice", PROCESSES, read_count, AT(work.nice), 0, NICE_MOST},
     {"burst", PROCESSES, read_count, AT(work.burst), 1, 10000},

@@ -105,6 +105,15 @@ test_strace_covers_launch_terminal_and_exit() {
     says err "launch" "grm submit" "pm launch" "write(terminal" "grm exit"
 }
 
+# 100M at 1.25 MB/s take 83.9 s.
+test_an_interface_has_its_rate() {
+    printf '%s\n' '[network out]' 'at = 00:00' 'writes = 100' 'block = 1M' 'device = ethernet' >day
+    results -c 'replay day; iostat; sar'
+    # shellcheck disable=SC2016
+    holds '.[2].until_ns as $now | .[1].interfaces | map(select(.bytes > 0)) | length == 1 and .[0].kind == "ethernet"
+        and (.[0].busy * $now / 1e8 | round) == 839'
+}
+
 build_dash() {
     debian_source dash
     mkdir objects bin native
