@@ -138,8 +138,8 @@ test_ranks_are_moved_and_killed_at_any_moment() {
 
 test_the_alltoall_program() {
     exits 0 t3e mpprun -n 2 alltoall 1000000 2
-    # One stream each way, which cannot beat a link's 480 MB/s.
-    awk '{ exit !($2 == 2 && $12 > 150 && $12 < 480) }' out || fail "$(cat out)"
+    # One stream each way, and the two share a PE's 340 MB/s.
+    awk '{ exit !($2 == 2 && $12 > 150 / 2 && $12 < 340 / 2) }' out || fail "$(cat out)"
     exits 0 t3e mpprun -n 20 alltoall 8
     says out "20 ranks, 8 bytes a pair"
     exits 2 t3e mpprun -n 2 alltoall 1k
