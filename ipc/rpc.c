@@ -249,8 +249,8 @@ static void dispatch(struct port *port, struct rpc *rpc)
     struct clock *clock = clock_of(port);
     time_ns cost_ns = cost_of(port, rpc);
     if (G_UNLIKELY(clock->tracer))
-        clock->tracer->span(clock->tracer, port->endpoint.pe->number, SPAN_SERVER, rpc->operation->name,
-                            clock->now - cost_ns, clock->now);
+        clock->tracer->server_span(clock->tracer, port->endpoint.pe->number, rpc->operation->name,
+                                   clock->now - cost_ns, clock->now);
     if (G_UNLIKELY(clock->tracer))
         clock->tracer->request(clock->tracer, rpc->sender, port->endpoint.pe->number,
                                rpc->message.parcel.sent_ns, clock->now - cost_ns);

@@ -114,7 +114,9 @@ static void hand_over(struct transport *transport, struct message *message)
     struct endpoint *to = transport_find(transport, message->to);
     transport->delivered += to != NULL;
     transport->dropped += to == NULL;
-    if (to)
+    if (to && G_UNLIKELY(message->stamp))
+        to->tap->deliver(to->tap, message, to);
+    else if (to)
         message->deliver(message, to);
     else
         message->drop(message);
@@ -163,6 +165,9 @@ void transport_send(const struct endpoint *from, struct address to, struct messa
     message->parcel.to = (receiver ? receiver : from)->pe->number;
     message->parcel.account = from->account;
     message->parcel.arrive = arrive;
+    message->stamp = NULL;
+    if (G_UNLIKELY(from->tap) && receiver && receiver->tap == from->tap)
+        when = from->tap->send(from->tap, from, message, when);
     network_send(transport->network, &message->parcel, when);
 }
 

@@ -11,11 +11,22 @@ struct address {
     uint32_t index, generation;
 };
 
+struct endpoint;
+struct message;
+
+/* Sees the messages between the endpoints that share it. `send` sets `stamp` and returns when to send;
+ * `deliver` clears it and calls the message's own. */
+struct tap {
+    time_ns (*send)(struct tap *tap, const struct endpoint *from, struct message *message, time_ns when);
+    void (*deliver)(struct tap *tap, struct message *message, struct endpoint *to);
+};
+
 struct endpoint {
     struct transport *transport;
     struct address address;
     struct pe *pe;                /* assign it to move the endpoint */
     struct link_account *account; /* where its messages are counted; NULL once opened, for the common one */
+    struct tap *tap;              /* or NULL */
 };
 
 /* Set `parcel.bytes`, `deliver` and `drop`. It is the transport's from sending until one of them is called,
@@ -30,6 +41,7 @@ struct message {
     /* The transport's own. */
     struct transport *transport;
     struct message *ahead, *behind, *next_pair; /* the sequence between the same two endpoints */
+    struct stamp *stamp;                        /* the tap's */
     bool arrived;
     uint8_t size_class;
 };

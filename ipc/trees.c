@@ -1,6 +1,7 @@
 #include "ipc/trees.h"
 
 #include "ipc/binomial.h"
+#include "ipc/watch/watch.h"
 #include "torus/barrier.h"
 
 PARAM(poll_cost, "network.eureka_poll", PARAM_DURATION, "100ns", "CPU time to test the eureka", .least = 1,
@@ -111,6 +112,8 @@ static void hardware_arrive(struct trees *trees, int32_t number, time_ns when)
     if (++trees->arrivals < tree->size)
         return;
     trees->arrivals = 0;
+    if (trees->world->watch)
+        watch_meeting(trees->world, true);
     for (int32_t i = 0; i < tree->size; i++)
         signal_member(&trees->members[i], &trees->members[i].release,
                       trees->root_ns + tree->latency_ns + tree->climb_ns[i]);

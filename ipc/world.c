@@ -1,6 +1,6 @@
 #include "ipc/world.h"
 
-#include "ipc/profile.h"
+#include "ipc/watch/watch.h"
 #include "pe/host_memory.h"
 #include "pe/pages.h"
 
@@ -45,7 +45,8 @@ bool world_init(struct world *world, struct transport *transport, const struct p
 void world_destroy(struct world *world)
 {
     for (int32_t i = 0; i < world->size; i++) {
-        profile_close(&world->ranks[i]);
+        if (world->watch)
+            watch_end(&world->ranks[i]);
         task_destroy(&world->ranks[i].task);
         endpoint_close(&world->ranks[i].endpoint);
     }
@@ -105,17 +106,12 @@ void world_fail(struct world *world, int status, const char *format, ...)
     fail_soon(world);
 }
 
-static void overran(struct task *task)
-{
-    profile_enter(OWNER(task, struct rank, task), NULL, false);
-}
-
 void rank_attend(struct rank *rank, const char *call, bool system)
 {
     if (rank->task.is_over_host_memory)
         crash_now(SIGKILL, HOST_MEMORY_CAUSE);
-    if (rank->world->profile)
-        profile_enter(rank, call, system);
+    if (rank->world->watch)
+        watch_enter(rank, call, system);
 }
 
 static void find_bindings(struct rank *rank)
@@ -138,9 +134,9 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
     rank->task.gate.stack_top = rank->image.stack + rank->image.stack_bytes;
     rank->task.gate.thread_pointer = rank->image.thread_pointer;
     rank->task.image = &rank->image;
-    rank->task.overran = world->profile ? overran : NULL;
-    rank->task.needs_attention = world->profile != NULL;
-    rank->seen_ns = pe->clock->now;
+    rank->task.overran = world->watch ? watch_overrun : NULL;
+    rank->task.needs_attention = world->watch != NULL;
+    rank->endpoint.tap = world->watch ? &world->watch->tap : NULL;
     heap_init(&rank->heap, rank->image.heap, rank->image.heap_bytes);
     world->living++;
     world_hold(world);
@@ -149,7 +145,8 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
 
 void rank_ended(struct rank *rank)
 {
-    profile_close(rank);
+    if (rank->world->watch)
+        watch_end(rank);
     rank->world->living--;
     world_release(rank->world);
 }
@@ -250,6 +247,8 @@ void rank_warn(const struct rank *rank, const char *topic, const char *format, .
 void rank_block(struct rank *rank, const struct wait *wait)
 {
     rank->wait = wait;
+    if (G_UNLIKELY(rank->world->watch))
+        watch_block(rank);
     world_release(rank->world);
     task_block(&rank->task);
 }
@@ -259,6 +258,8 @@ void rank_wake(struct rank *rank)
     if (!rank->wait)
         return;
     rank->wait = NULL;
+    if (G_UNLIKELY(rank->world->watch))
+        watch_wake(rank);
     world_hold(rank->world);
     task_wake(&rank->task);
 }

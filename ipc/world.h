@@ -46,9 +46,7 @@ struct rank {
     const char *watched; /* while it is blocked on its own memory */
     size_t watched_bytes;
 
-    /* The profile's. */
-    struct call_account *account; /* of the call that it may still be in */
-    time_ns seen_ns, seen_computed_ns;
+    bool is_lost; /* it has failed, and the others go on without it */
 };
 
 struct world {
@@ -63,7 +61,8 @@ struct world {
     struct mpi_world *mpi;
     struct shmem_world *shmem;
     struct trees *trees;
-    struct profile *profile; /* set before the ranks start, to have their time accounted */
+    struct watch *watch;       /* NULL unless it is profiled, traced, checked or shuffled */
+    struct survival *survival; /* NULL unless its ranks may fail alone */
 
     /* The kernel's to set. `failed` is called from an event of its own, so it may destroy the world;
      * `why` is NULL for a deadlock, and "" after rank_exit_all. */

@@ -256,6 +256,23 @@ size_t heap_size(const struct heap *heap, const void *pointer)
     return sealed && above->below == seal(above) ? size - HEADER : 0;
 }
 
+size_t heap_room_at(const struct heap *heap, const void *address)
+{
+    enum { MOST_WALKED = 4096 };
+    const char *wanted = address, *block = heap->start;
+    for (int i = 0; i < MOST_WALKED && block < wanted && wanted < heap->top; i++) {
+        size_t size = size_of(at(block, 0));
+        if (size < SMALLEST || size > (size_t)(heap->top - block))
+            return 0;
+        if (wanted < block + size)
+            return wanted >= block + HEADER && heap_size(heap, block + HEADER)
+                       ? (size_t)(block + size - wanted)
+                       : 0;
+        block += size;
+    }
+    return 0;
+}
+
 void heap_free(struct heap *heap, void *pointer)
 {
     struct block *block = at(pointer, -HEADER);

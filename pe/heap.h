@@ -32,6 +32,10 @@ void *heap_zero(const struct heap *before, void *pointer, size_t bytes);
 /* The usable size of a block in use. 0 if `pointer` is not one, or if its ends were overwritten. */
 size_t heap_size(const struct heap *heap, const void *pointer);
 
+/* The bytes from an address inside a block in use to its end. 0 if it is in none, or lies beyond the first
+ * few thousand blocks, since it walks from the first. */
+size_t heap_room_at(const struct heap *heap, const void *address);
+
 /* These take a block whose heap_size is not 0. heap_resize never moves it, and so may fail. */
 void heap_free(struct heap *heap, void *pointer);
 bool heap_resize(struct heap *heap, void *pointer, size_t bytes);

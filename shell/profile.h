@@ -1,9 +1,10 @@
 /* The result of mpprun --profile, and its text. */
 #pragma once
 
-#include "ipc/profile.h"
+#include "ipc/watch/profile.h"
+#include "kernel/proc/app.h"
 
 #include <jansson.h>
 
-json_t *profile_result(const struct profile *profile);
+json_t *profile_result(const struct profile *profile, const struct app *app);
 void profile_show(const json_t *result, int64_t ranks);

@@ -1,4 +1,4 @@
-/* A PE is a process of the trace. Its program, its servers and its messages are that process's threads,
+/* A PE is a process of the trace. Its ranks, its servers and its messages are that process's threads,
  * because the spans of one thread may not overlap. Process 0 holds the applications and the system's log. */
 #include "shell/trace.h"
 
@@ -10,7 +10,7 @@
 
 #include <inttypes.h>
 
-enum lane { LANE_PROGRAM = 1, LANE_SERVERS, LANE_MESSAGES, LANES };
+enum lane { LANE_SERVERS = 1, LANE_MESSAGES, LANES };
 enum { LARGEST_RECORD = 4096 };
 
 struct trace {
@@ -18,8 +18,9 @@ struct trace {
     struct listener listener;
     struct machine *machine;
     struct outfile file;
-    GHashTable *quoted; /* name -> JSON string */
-    uint8_t *named;     /* by PE, a bit for each lane that has its name */
+    GHashTable *quoted;  /* name -> JSON string */
+    GHashTable *threads; /* of the ranks */
+    uint8_t *named;      /* by PE, a bit for it and for each lane that has its name */
     int64_t limit_bytes, bytes, left_out, messages;
     time_ns cut_ns;
 };
@@ -50,19 +51,24 @@ static const char *quote(struct trace *trace, const char *name)
     return quoted;
 }
 
-/* Thread ids are distinct across the whole trace, as some viewers require. */
-static int open_lane(struct trace *trace, int32_t pe, enum lane lane)
+static void name_pe(struct trace *trace, int32_t pe)
 {
-    static const char *const names[] = {
-        [LANE_PROGRAM] = "program", [LANE_SERVERS] = "servers", [LANE_MESSAGES] = "messages"};
     const struct node *node = &trace->machine->nodes[pe];
-    int thread = trace->machine->count + 1 + pe * LANES + (int)lane;
     if (!trace->named[pe]) {
         EMIT(trace, "\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"%s %s\"}", pe + 1,
              node_name(trace->machine, node).text, role_names[node->role]);
         EMIT(trace, "\"ph\":\"M\",\"name\":\"process_sort_index\",\"pid\":%d,\"args\":{\"sort_index\":%d}",
              pe + 1, pe + 1);
     }
+    trace->named[pe] |= 1;
+}
+
+/* Thread ids are distinct across the whole trace, as some viewers require. */
+static int open_lane(struct trace *trace, int32_t pe, enum lane lane)
+{
+    static const char *const names[] = {[LANE_SERVERS] = "servers", [LANE_MESSAGES] = "messages"};
+    int thread = trace->machine->count + 1 + pe * LANES + (int)lane;
+    name_pe(trace, pe);
     if (!(trace->named[pe] & 1 << lane))
         EMIT(trace, "\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":\"%s\"}",
              pe + 1, thread, names[lane]);
@@ -70,18 +76,49 @@ static int open_lane(struct trace *trace, int32_t pe, enum lane lane)
     return thread;
 }
 
-static void write_span(struct tracer *tracer, int32_t pe, enum span_kind kind, const char *name,
-                       time_ns start, time_ns end)
+static void write_server_span(struct tracer *tracer, int32_t pe, const char *name, time_ns start, time_ns end)
 {
-    static const char *const kinds[] = {
-        [SPAN_COMPUTE] = "compute", [SPAN_CALL] = "call", [SPAN_SERVER] = "server"};
     struct trace *trace = OWNER(tracer, struct trace, tracer);
     if (!has_room(trace))
         return;
-    int thread = open_lane(trace, pe, kind == SPAN_SERVER ? LANE_SERVERS : LANE_PROGRAM);
-    EMIT(trace, "\"ph\":\"X\",\"name\":%s,\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":" TIME ",\"dur\":" TIME,
-         quote(trace, name ? name : kinds[kind]), kinds[kind], pe + 1, thread, MICROSECONDS(start),
+    int thread = open_lane(trace, pe, LANE_SERVERS);
+    EMIT(trace,
+         "\"ph\":\"X\",\"name\":%s,\"cat\":\"server\",\"pid\":%d,\"tid\":%d,\"ts\":" TIME ",\"dur\":" TIME,
+         quote(trace, name ? name : "server"), pe + 1, thread, MICROSECONDS(start),
          MICROSECONDS(end - start));
+}
+
+/* Ranks that share a PE take turns in mid-span, so each has a thread of its own, numbered after the lanes. */
+static int open_rank(struct trace *trace, const struct rank_span *span)
+{
+    char key[48];
+    g_snprintf(key, sizeof key, "%d %" PRIu64, span->pe, span->process);
+    int thread = GPOINTER_TO_INT(g_hash_table_lookup(trace->threads, key));
+    if (thread)
+        return thread;
+    name_pe(trace, span->pe);
+    thread = (trace->machine->count + 1) * (LANES + 1) + (int)g_hash_table_size(trace->threads);
+    g_hash_table_insert(trace->threads, g_strdup(key), GINT_TO_POINTER(thread));
+    EMIT(trace, "\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":\"rank %d\"}",
+         span->pe + 1, thread, span->rank);
+    return thread;
+}
+
+static void write_rank_span(struct tracer *tracer, const struct rank_span *span)
+{
+    struct trace *trace = OWNER(tracer, struct trace, tracer);
+    if (!has_room(trace))
+        return;
+    int thread = open_rank(trace, span);
+    char message[64] = "";
+    if (span->peer >= 0)
+        g_snprintf(message, sizeof message, ",\"peer\":%d,\"tag\":%d", span->peer, span->tag);
+    EMIT(trace,
+         "\"ph\":\"X\",\"name\":%s,\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":" TIME ",\"dur\":" TIME
+         ",\"args\":{\"rank\":%d%s%s%s}",
+         quote(trace, span->call ? span->call : "compute"), span->call ? "call" : "compute", span->pe + 1,
+         thread, MICROSECONDS(span->start), MICROSECONDS(span->end - span->start), span->rank, message,
+         *span->place ? ",\"line\":" : "", *span->place ? quote(trace, span->place) : "");
 }
 
 /* An arrow needs a span at each end to hold on to. */
@@ -162,12 +199,14 @@ static void hear(struct listener *listener, const struct notice *notice)
 
 struct trace *trace_open(const char *path, int64_t limit_bytes, GError **error)
 {
-    struct trace trace = {.tracer = {write_span, write_message, write_request, write_depth},
-                          .listener = {hear},
-                          .limit_bytes = limit_bytes};
+    struct trace trace = {
+        .tracer = {write_rank_span, write_server_span, write_message, write_request, write_depth},
+        .listener = {hear},
+        .limit_bytes = limit_bytes};
     if (!outfile_open(&trace.file, path, NULL, error))
         return NULL;
     trace.quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free);
+    trace.threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     trace.bytes =
         fprintf(trace.file.stream,
                 "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
@@ -197,6 +236,7 @@ bool trace_close(struct trace *trace, GError **error)
     fprintf(trace->file.stream, "\n],\"otherData\":{\"left_out\":%" PRId64 "}}\n", trace->left_out);
     bool whole = outfile_commit(&trace->file, error);
     g_hash_table_unref(trace->quoted);
+    g_hash_table_unref(trace->threads);
     g_free(trace->named);
     g_free(trace);
     return whole;

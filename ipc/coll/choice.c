@@ -1,6 +1,6 @@
 #include "ipc/coll/choice.h"
 
-#include "ipc/profile.h"
+#include "ipc/watch/profile.h"
 
 PARAM(broadcast, "collectives.broadcast", PARAM_CHOICE, "auto", "The algorithm of a broadcast",
       .choices = "auto|binomial|scatter-allgather|ring|linear|node");
@@ -62,9 +62,9 @@ static void count_use(struct profile *profile, const char *collective, const cha
 
 enum algorithm algorithm_note(struct collective *coll, enum coll_family family, enum algorithm algorithm)
 {
-    struct profile *profile = coll->world->application->profile;
-    if (G_UNLIKELY(profile) && !coll->request.comm->rank)
-        count_use(profile, family_names[family], names[algorithm]);
+    const struct watch *watch = coll->world->application->watch;
+    if (G_UNLIKELY(watch) && watch->profile && !coll->request.comm->rank)
+        count_use(watch->profile, family_names[family], names[algorithm]);
     return algorithm;
 }
 

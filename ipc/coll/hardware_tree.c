@@ -2,6 +2,8 @@
  * in the order of the binomial tree over the ranks, once all have fed it, and one operation streams at a
  * time. */
 #include "ipc/coll/patterns.h"
+#include "ipc/mpi/ft/survival.h"
+#include "ipc/watch/watch.h"
 
 /* One operation that some ranks have yet to join. */
 struct gathering {
@@ -15,7 +17,7 @@ bool hardware_tree_serves(struct collective *coll)
 {
     const struct comm *comm = coll->request.comm;
     return coll->world->tree.ns_per_byte > 0 && !comm->local && comm->size > 1 &&
-           comm->size == coll->request.mpi->rank->world->size;
+           !may_lose_ranks(coll->world->application) && comm->size == coll->request.mpi->rank->world->size;
 }
 
 /* The whole subtree's data ends up in its root's buffer. */
@@ -60,6 +62,8 @@ static bool join(struct collective *coll, int32_t source)
     gathering->ready_ns = MAX(gathering->ready_ns, coll->time_ns + comm->costs->latency_ns);
     if (++gathering->joined == comm->size) {
         g_hash_table_remove(coll->world->gatherings, gathering);
+        if (coll->world->application->watch)
+            watch_meeting(coll->world->application, false);
         stream(coll->world, gathering, comm->size, source);
         mpi_free(gathering);
     }

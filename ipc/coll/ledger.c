@@ -1,7 +1,9 @@
 #include "ipc/coll/ledger.h"
 
+#include "ipc/check/check.h"
 #include "ipc/coll/schedule.h"
 #include "ipc/mpi/collectives.h"
+#include "ipc/mpi/ft/survival.h"
 
 /* The first member's word on one collective. */
 struct ledger_entry {
@@ -118,6 +120,13 @@ static bool agree(const struct signature *a, const struct signature *b, bool is_
                          (a->item == b->item || !a->bytes)));
 }
 
+/* After a failure the members may well be in different collectives, each of which will fail. */
+static bool is_broken(const struct mpi_rank *mpi, const struct comm *comm)
+{
+    const struct survival *survival = mpi->rank->world->survival;
+    return survival && (comm_is_revoked(survival, comm) || comm_lost_members(survival, comm, NULL));
+}
+
 uint32_t ledger_enter(struct mpi_rank *mpi, struct comm *comm, struct signature signature)
 {
     if (G_UNLIKELY(!comm->coll))
@@ -133,8 +142,10 @@ uint32_t ledger_enter(struct mpi_rank *mpi, struct comm *comm, struct signature 
     }
     struct ledger_entry *first = entry_at(ledger, number);
     ledger->oldest += ++first->entered == ledger->members;
-    if (G_UNLIKELY(!agree(&first->signature, &signature, comm->local)))
+    if (G_UNLIKELY(!agree(&first->signature, &signature, comm->local)) && !is_broken(mpi, comm))
         report(mpi, comm, first, &signature, number);
+    if (is_checked(mpi->rank))
+        check_collective(mpi, comm, number);
     return number;
 }
 

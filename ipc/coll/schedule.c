@@ -1,5 +1,7 @@
 #include "ipc/coll/schedule.h"
 
+#include "ipc/mpi/ft/survival.h"
+
 #include <string.h>
 
 PARAM(copy_bandwidth, "collectives.copy_bandwidth", PARAM_INTEGER, "600",
@@ -100,6 +102,8 @@ static void note_excess(struct collective *coll, bool is_peer, int32_t from, int
                         struct buffer room)
 {
     struct request *request = &coll->request;
+    if (is_failure_code(request->status.MPI_ERROR))
+        return;
     request->status = (MPI_Status){from, MPI_ANY_TAG, MPI_ERR_TRUNCATE};
     request->is_receive = is_peer;
     request->channel = CHANNEL_COLLECTIVE;
@@ -114,7 +118,9 @@ static void transferred(struct request *transfer)
     struct collective *coll = transfer->owner;
     coll->time_ns = MAX(coll->time_ns, transfer->time_ns);
     collective_spend(coll, transfer->finish_ns);
-    if (G_UNLIKELY(transfer->status.MPI_ERROR))
+    if (G_UNLIKELY(is_failure_code(transfer->status.MPI_ERROR)))
+        coll->request.status.MPI_ERROR = transfer->status.MPI_ERROR;
+    else if (G_UNLIKELY(transfer->status.MPI_ERROR))
         note_excess(coll, transfer->comm == coll->request.comm, transfer->peer, transfer->sent_bytes,
                     transfer->buffer);
     *(transfer->is_receive ? &coll->receives : &coll->sends) -= 1;
@@ -162,6 +168,8 @@ void collective_blame_buffer(const struct collective *coll)
 void collective_copy(struct collective *coll, struct buffer to, struct buffer from)
 {
     int64_t bytes = buffer_bytes(from), room = buffer_bytes(to);
+    if (G_UNLIKELY(is_failure_code(coll->request.status.MPI_ERROR)))
+        return; /* the data may never have come */
     if (bytes > room)
         note_excess(coll, !coll->request.comm->local, coll->request.comm->rank, bytes, to);
     if (!buffer_copy(to, from, MIN(bytes, room)))
@@ -361,9 +369,12 @@ void collective_run(struct collective *coll)
         return;
     }
     char why[MPI_MAX_ERROR_STRING];
-    request_explain(&coll->request, MPI_ERR_TRUNCATE, why, sizeof why);
+    int code = coll->request.status.MPI_ERROR;
+    request_explain(&coll->request, code, why, sizeof why);
     bool is_mpi = coll->request.comm->costs == &mpi->shared->costs;
     release(&coll->request);
+    if (is_failure_code(code))
+        mpi_raise(mpi, code, "%s", why);
     collective_fail(mpi, is_mpi, MPI_ERR_TRUNCATE, why);
 }
 

@@ -1,6 +1,7 @@
 /* The calls that make communicators. Groups are shared by all ranks, so a message names one by its address,
  * and carries a reference for each rank that it is to reach. */
 #include "ipc/mpi/collectives.h"
+#include "ipc/mpi/transfer.h"
 
 #include <stdlib.h>
 
@@ -251,8 +252,12 @@ static struct treaty negotiate(struct mpi_rank *mpi, struct comm *comm, int32_t 
     struct request receive;
     transfer_init(&receive, mpi, comm, CHANNEL_SETUP, buffer_of_bytes(&theirs, sizeof theirs), peer, tag);
     transfer_receive(&receive, task_now(&mpi->rank->task));
-    mpi_send_bytes(mpi, comm, CHANNEL_SETUP, &ours, sizeof ours, peer, tag);
+    struct request send;
+    transfer_init(&send, mpi, comm, CHANNEL_SETUP, buffer_of_bytes(&ours, sizeof ours), peer, tag);
+    transfer_start(&send);
+    request_wait(&send);
     request_wait(&receive);
+    request_check(&receive);
     MPI_REQUIRE(receive.sent_bytes == sizeof theirs, MPI_ERR_NOT_SAME,
                 "the other leader is in a different call");
     return theirs;

@@ -1,4 +1,6 @@
 /* The calls that start, wait for, test, cancel and free the program's requests. */
+#include "ipc/check/check.h"
+#include "ipc/mpi/ft/survival.h"
 #include "ipc/mpi/transfer.h"
 
 /* Several requests, as a call is given them. */
@@ -50,8 +52,15 @@ static void request_list_init(struct request_list *list, struct mpi_rank *mpi, i
 
 struct progress {
     int pending, complete;
-    bool is_doomed; /* one has failed, and that will end the application */
+    bool is_doomed; /* one has failed, and that will end the application; or one is stalled */
 };
+
+/* Under ULFM, a receive from any source stays pending after a loss, but a wait for it returns. */
+static bool is_stalled(const struct request *request)
+{
+    return G_UNLIKELY(request->mpi->rank->world->survival) && request->pending && request->posted.link.next &&
+           receive_is_stalled(request);
+}
 
 /* Also says whether the completion of those that are pending is to count towards waking the rank. */
 static struct progress tally(const struct request_list *list, bool awaited)
@@ -65,6 +74,7 @@ static struct progress tally(const struct request_list *list, bool awaited)
             /* One that is listed twice must not be counted twice. */
             tally.pending += !awaited || !request->awaited;
             request->awaited = awaited;
+            tally.is_doomed |= is_stalled(request);
         } else {
             tally.complete++;
             tally.is_doomed |=
@@ -127,6 +137,10 @@ static int report(struct request_list *list, struct request *request, MPI_Status
 static int settle(struct request_list *list, int index, MPI_Status *status)
 {
     struct request *request = active(list, index);
+    if (request && G_UNLIKELY(request->pending)) {
+        note_error(list, request, MPIX_ERR_PROC_FAILED_PENDING);
+        return MPIX_ERR_PROC_FAILED_PENDING;
+    }
     int code = report(list, request, status);
     if (!request)
         return code;
@@ -157,8 +171,9 @@ static int settle_all(struct request_list *list, MPI_Status *statuses)
 {
     for (int i = 0; i < list->count; i++) {
         const struct request *request = active(list, i);
-        int code =
-            request && request->pending ? MPI_ERR_PENDING : settle(list, i, statuses ? &statuses[i] : NULL);
+        int code = request && request->pending && !is_stalled(request)
+                       ? MPI_ERR_PENDING
+                       : settle(list, i, statuses ? &statuses[i] : NULL);
         if (statuses)
             statuses[i].MPI_ERROR = code;
     }
@@ -177,6 +192,10 @@ static int settle_any(struct request_list *list, int *index, MPI_Status *status)
             *index = i;
         }
     }
+    for (int i = 0; !first && i < list->count; i++) {
+        if (active(list, i) && is_stalled(active(list, i)))
+            first = active(list, *index = i);
+    }
     if (first)
         settle(list, *index, status);
     else
@@ -191,7 +210,7 @@ static int settle_some(struct request_list *list, int *done, int indices[], MPI_
     for (int i = 0; i < list->count; i++) {
         const struct request *request = active(list, i);
         pending += request && request->pending;
-        if (!request || request->pending)
+        if (!request || (request->pending && !is_stalled(request)))
             continue;
         int code = settle(list, i, statuses ? &statuses[settled] : NULL);
         if (statuses)
@@ -223,8 +242,8 @@ int MPI_Test(MPI_Request *request, int *flag, MPI_Status *status)
     struct request_list list;
     request_list_init(&list, mpi, 1, request);
     *OUT(flag) = test_for(&list, GOAL_ALL);
-    if (*flag)
-        settle(&list, 0, status);
+    if (*flag && settle(&list, 0, status) == MPIX_ERR_PROC_FAILED_PENDING)
+        *flag = false;
     return conclude(&list, false);
 }
 
@@ -235,7 +254,9 @@ int MPI_Request_get_status(MPI_Request request, int *flag, MPI_Status *status)
     struct request_list list;
     request_list_init(&list, mpi, 1, &handle);
     *OUT(flag) = test_for(&list, GOAL_ALL);
-    if (*flag)
+    if (*flag && active(&list, 0) && active(&list, 0)->pending)
+        *flag = !settle(&list, 0, status);
+    else if (*flag)
         report(&list, active(&list, 0), status);
     return conclude(&list, false);
 }
@@ -361,6 +382,8 @@ int MPI_Request_free(MPI_Request *request)
                 "a collective or one-sided request must be waited for, not freed");
     if (!found->pending || found->kind != &generalized_kind)
         handle_free(mpi, *request);
+    if (found->checked)
+        check_forget(found);
     *request = MPI_REQUEST_NULL;
     if (found->pending) {
         found->done = release_orphan;

@@ -5,6 +5,7 @@
  * sender's is sure to be unchanged. */
 #include "ipc/mpi/envelope.h"
 
+#include "ipc/check/check.h"
 #include "ipc/mpi/pack_cost.h"
 #include "pe/prefetch.h"
 
@@ -21,6 +22,7 @@ struct envelope *envelope_new(struct request *send, int64_t data_bytes)
     envelope->serial = send->serial;
     envelope->source = send->buffer.base;
     envelope->data = NULL;
+    envelope->checked = NULL;
     return envelope;
 }
 
@@ -54,6 +56,8 @@ void envelope_retire(struct envelope *envelope)
         if (!sender->extras->attached_used)
             rank_wake(sender->rank);
     }
+    if (G_UNLIKELY(envelope->checked))
+        check_retire(envelope);
     if (envelope->data && envelope->data != envelope->own_data)
         mpi_free(envelope->data);
     message_free(&envelope->message);
@@ -112,12 +116,16 @@ void envelope_unpack(const struct envelope *envelope, struct request *receive)
         filled.count = (bytes + filled.type->size - 1) / filled.type->size;
         receive->finish_ns += buffer_runs_ns(receive->mpi, filled);
     }
+    if (G_UNLIKELY(receive->checked))
+        check_before_unpack(receive);
     if (bytes && is_in_dead_frame(receive))
         blame_buffer(receive, "was a local variable of a function that has returned");
     else if (envelope->data ? !buffer_unpack(receive->buffer, envelope->data, bytes)
                             : !buffer_copy(receive->buffer, envelope->send->buffer, bytes))
         blame_buffer(envelope->data || buffer_is_readable(envelope->send->buffer) ? receive : envelope->send,
                      not_valid);
+    if (G_UNLIKELY(receive->checked))
+        check_after_unpack(receive);
 }
 
 /* With few messages under way, the receiver is the next rank to run. */

@@ -18,9 +18,10 @@ struct envelope {
     const char *source;   /* the start of that buffer, only to prefetch */
     uint32_t serial;
     enum protocol protocol;
-    bool is_buffered;                /* it takes room in the sender's attached buffer */
-    bool was_cancelled, send_waited; /* the answer to a cancellation */
-    struct request *receive;         /* once it is matched */
+    bool is_buffered;                 /* it takes room in the sender's attached buffer */
+    bool was_cancelled, send_waited;  /* the answer to a cancellation */
+    struct request *receive;          /* once it is matched */
+    struct checked_transfer *checked; /* its send's, under --check */
     struct arrival arrival;
     char own_data[];
 };

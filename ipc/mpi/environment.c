@@ -1,4 +1,5 @@
 /* Starting and ending MPI, and what it says about itself and the machine. */
+#include "ipc/check/check.h"
 #include "ipc/mpi/transfer.h"
 #include "pe/cost/meter.h"
 
@@ -32,6 +33,8 @@ int MPI_Finalize(void)
         attributes_delete(mpi, &mpi->self->object);
     attributes_delete(mpi, &mpi->world->object);
     sends_drain(mpi);
+    if (is_checked(mpi->rank))
+        check_finalize(mpi);
     mpi->phase = PHASE_FINALIZED;
     return MPI_SUCCESS;
 }

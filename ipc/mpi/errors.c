@@ -1,5 +1,6 @@
 /* Error classes, codes and handlers, and the way out of a failing call. */
 #include "ipc/mpi/comm.h"
+#include "ipc/mpi/ft/survival.h"
 
 #include <string.h>
 
@@ -80,6 +81,9 @@ static const struct {
     CLASS(MPI_ERR_DUP_DATAREP, "the data representation is already defined"),
     CLASS(MPI_ERR_CONVERSION, "the data could not be converted"),
     CLASS(MPI_ERR_IO, "input or output failed"),
+    CLASS(MPIX_ERR_PROC_FAILED, "a rank has failed"),
+    CLASS(MPIX_ERR_PROC_FAILED_PENDING, "a rank that might have sent the message has failed"),
+    CLASS(MPIX_ERR_REVOKED, "the communicator has been revoked"),
 };
 
 static bool is_predefined(int code)
@@ -107,6 +111,9 @@ static void handle_error(struct mpi_rank *mpi, const struct object *object, int 
 {
     const struct errhandler *handler = object->errhandler;
     int handle = object->handle;
+    struct survival *survival = mpi->rank->world->survival;
+    if (!handler && is_failure_code(code) && survival && survival->known)
+        survival->was_fatal = true;
     if (!handler && is_predefined(code))
         rank_fail(mpi->rank, 1, "%s (%s)", text, classes[code].name);
     if (!handler)

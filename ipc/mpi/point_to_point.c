@@ -134,6 +134,7 @@ static int send_and_wait(struct mpi_rank *mpi, enum send_mode mode, const void *
     send.mode = mode;
     transfer_start(&send);
     request_wait(&send);
+    request_check(&send);
     return MPI_SUCCESS;
 }
 
@@ -207,7 +208,9 @@ static int exchange(struct request *send, struct request *receive, MPI_Status *s
     request_wait(receive);
     request_wait(send);
     transfer_reclaim(send);
-    return conclude(receive, status);
+    conclude(receive, status);
+    request_check(send);
+    return MPI_SUCCESS;
 }
 
 int MPI_Sendrecv(const void *in, int in_count, MPI_Datatype in_type, int to, int send_tag, void *out,

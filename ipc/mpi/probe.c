@@ -1,5 +1,6 @@
 /* Probes. A probe is a receive that is never posted; a matched one is kept, with its message, for MPI_Mrecv.
  */
+#include "ipc/mpi/ft/survival.h"
 #include "ipc/mpi/transfer.h"
 
 static MPI_Message keep(struct mpi_rank *mpi, const struct request *probe)
@@ -19,7 +20,11 @@ static int look(struct mpi_rank *mpi, int from, int tag, MPI_Comm comm, int *fla
     if (flag)
         mpi_poll(mpi);
     bool found;
-    while (!(found = transfer_probe(&probe, message != NULL)) && !flag) {
+    while (!(found = transfer_probe(&probe, message != NULL))) {
+        probe.status.MPI_ERROR = mpi->rank->world->survival ? transfer_doom(&probe) : MPI_SUCCESS;
+        request_check(&probe);
+        if (flag)
+            break;
         mpi->probe = &probe;
         request_block(&probe);
         mpi->probe = NULL;

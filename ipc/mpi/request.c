@@ -1,4 +1,5 @@
 /* The lives of requests, and how a rank waits and polls. */
+#include "ipc/mpi/ft/survival.h"
 #include "ipc/mpi/transfer.h"
 
 /* A rank that has polled in vain for a time lets the clock catch up only once in this part of that time. */
@@ -114,6 +115,11 @@ void request_wait(struct request *request)
 
 void request_explain(const struct request *request, int code, char *text, size_t room)
 {
+    if (is_failure_code(code)) {
+        g_strlcpy(text, code == MPIX_ERR_REVOKED ? "the communicator has been revoked" : "a rank has failed",
+                  room);
+        return;
+    }
     if (code != MPI_ERR_TRUNCATE || !request->is_receive) {
         g_strlcpy(text, "the request failed", room);
         return;
@@ -142,6 +148,7 @@ void mpi_send_bytes(struct mpi_rank *mpi, struct comm *comm, enum channel channe
     transfer_init(&send, mpi, comm, channel, buffer_of_bytes(data, bytes), to, tag);
     transfer_start(&send);
     request_wait(&send);
+    request_check(&send);
 }
 
 void mpi_receive_bytes(struct mpi_rank *mpi, struct comm *comm, enum channel channel, void *data,

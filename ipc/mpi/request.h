@@ -65,6 +65,7 @@ struct request {
     uint32_t serial;
     bool may_lend;             /* the buffer stays as it is until transfer_reclaim, even after completion */
     struct envelope *envelope; /* that borrows the buffer, or that a matched probe took */
+    struct checked_transfer *checked; /* under --check, until the program learns that it is complete */
 };
 
 extern const struct request_kind transfer_kind;
@@ -113,6 +114,9 @@ void mpi_defer(struct mpi_rank *mpi, struct deferred_work *work);
 /* Blocks until it is complete and its time has come, and charges `finish_ns`. Never raises. */
 void request_wait(struct request *request);
 
+/* For ipc/check/: the program learns that a transfer is complete. */
+void check_finish(struct request *request);
+
 /* The same for one that is known to be complete. */
 static inline void request_finish(struct request *request)
 {
@@ -121,6 +125,8 @@ static inline void request_finish(struct request *request)
         task_charge(task, MAX(0, request->time_ns - task_now(task)));
     task_charge(task, request->finish_ns);
     request->finish_ns = 0;
+    if (G_UNLIKELY(request->checked))
+        check_finish(request);
 }
 
 /* Says what went wrong with it, given its error code. */

@@ -1,4 +1,5 @@
 /* The state of each rank and application, the memory that goes with them, and handles. */
+#include "ipc/check/check.h"
 #include "ipc/mpi/transfer.h"
 
 #include <string.h>
@@ -142,6 +143,8 @@ int handle_new(struct mpi_rank *mpi, enum kind kind, void *object)
         index = mpi->slot_count++;
     }
     mpi->slots[index] = (struct handle_slot){object, (int)kind << HANDLE_KIND_SHIFT | (index + HANDLE_FIRST)};
+    if (is_checked(mpi->rank))
+        check_handle(mpi, index);
     return mpi->slots[index].handle;
 }
 

@@ -6,7 +6,9 @@
  *
  * transfer_send and transfer_receive are called by ranks. The rest is called by the transport as a leg ends,
  * and takes no CPU. */
+#include "ipc/check/check.h"
 #include "ipc/mpi/envelope.h"
+#include "ipc/mpi/ft/survival.h"
 
 /* A shorter message costs the host less to copy than to track. */
 enum { LEAST_LOAN_BYTES = 2048 };
@@ -33,6 +35,23 @@ static enum protocol choose_protocol(const struct request *send, int64_t bytes)
     return send->mpi->eager_bytes + bytes < shared->eager_total_bytes ? PROTOCOL_EAGER : PROTOCOL_RENDEZVOUS;
 }
 
+static void watch_send(struct request *send, struct envelope *envelope)
+{
+    struct rank *rank = send->mpi->rank;
+    watch_data(rank, send_peer(send)->number, send->channel == CHANNEL_PROGRAM ? send->tag : -1,
+               envelope->bytes);
+    if (is_checked(rank))
+        check_send(send, envelope);
+}
+
+static void watch_match(struct request *receive, struct envelope *envelope)
+{
+    if (receive->channel == CHANNEL_PROGRAM)
+        watch_receipt(receive->mpi->rank, envelope->sender->rank->number, envelope->arrival.key.tag);
+    if (envelope->checked)
+        check_match(receive, envelope);
+}
+
 /* 1. The sender posts an envelope. The data is copied into it unless the send's buffer is sure to last. */
 void transfer_send(struct request *send, time_ns when)
 {
@@ -42,6 +61,8 @@ void transfer_send(struct request *send, time_ns when)
         request_complete(send, when);
         return;
     }
+    if (G_UNLIKELY(mpi->rank->world->survival) && transfer_fail_if_doomed(send, when))
+        return;
     int64_t bytes = buffer_bytes(send->buffer);
     enum protocol protocol = choose_protocol(send, bytes);
     bool is_eager = protocol == PROTOCOL_EAGER, waits = !is_eager && send->mode != SEND_BUFFERED;
@@ -61,6 +82,8 @@ void transfer_send(struct request *send, time_ns when)
         mpi->eager_bytes += bytes + QUEUED_BYTES;
     if (envelope->is_buffered)
         mpi->extras->attached_used += bytes + MPI_BSEND_OVERHEAD;
+    if (G_UNLIKELY(mpi->rank->world->watch))
+        watch_send(send, envelope);
     envelope_prefetch_receiver(mpi->rank->world, send_peer(send));
     envelope_post(envelope, mpi->rank, send_peer(send)->endpoint.address, LANE_ENVELOPES,
                   protocol == PROTOCOL_RENDEZVOUS ? 0 : bytes, envelope_arrived,
@@ -73,6 +96,8 @@ void transfer_send(struct request *send, time_ns when)
 static void match(struct request *receive, struct envelope *envelope, time_ns when)
 {
     struct rank *rank = receive->mpi->rank;
+    if (G_UNLIKELY(rank->world->watch))
+        watch_match(receive, envelope);
     if (envelope->protocol == PROTOCOL_RENDEZVOUS) {
         envelope->receive = receive;
         envelope_answer(envelope, rank, go_ahead, when);
@@ -91,6 +116,10 @@ static void envelope_arrived(struct message *message, struct endpoint *to)
 {
     struct envelope *envelope = OWNER(message, struct envelope, message);
     struct mpi_rank *mpi = mpi_state(OWNER(to, struct rank, endpoint));
+    if (G_UNLIKELY(mpi->rank->world->survival) && envelope_drop_if_doomed(envelope, mpi->rank)) {
+        world_release(mpi->rank->world);
+        return;
+    }
     envelope_prefetch_sender(envelope);
     struct posted *posted = matcher_take_receive(&mpi->matcher, &envelope->arrival.key);
     if (posted) {
@@ -124,6 +153,10 @@ void transfer_receive(struct request *receive, time_ns when)
         request_complete(receive, when);
         return;
     }
+    if (G_UNLIKELY(mpi->rank->world->survival) && transfer_fail_if_doomed(receive, when))
+        return;
+    if (is_checked(mpi->rank))
+        check_receive(receive);
     struct envelope *envelope = first_envelope(receive);
     if (envelope) {
         matcher_remove_message(&mpi->matcher, &envelope->arrival);
@@ -148,8 +181,11 @@ static void go_ahead(struct message *message, struct endpoint *to)
 {
     struct envelope *envelope = OWNER(message, struct envelope, message);
     struct rank *rank = OWNER(to, struct rank, endpoint);
-    envelope_post(envelope, rank, message->from, LANE_DATA, envelope->bytes, data_arrived,
-                  mpi_clock(envelope->sender));
+    if (G_UNLIKELY(rank->is_lost))
+        envelope_strand(envelope);
+    else
+        envelope_post(envelope, rank, message->from, LANE_DATA, envelope->bytes, data_arrived,
+                      mpi_clock(envelope->sender));
     world_release(rank->world);
 }
 
@@ -187,6 +223,8 @@ bool transfer_probe(struct request *receive, bool claim)
     if (!envelope)
         return false;
     envelope_read(envelope, receive);
+    if (envelope->checked)
+        check_probe(receive, envelope);
     if (claim) {
         matcher_remove_message(&receive->mpi->matcher, &envelope->arrival);
         list_append(&receive->mpi->claimed, envelope->arrival.links);
@@ -200,5 +238,9 @@ void transfer_accept(struct request *receive, time_ns when)
     struct envelope *envelope = g_steal_pointer(&receive->envelope);
     begin(receive, true, when);
     list_remove(envelope->arrival.links);
+    if (envelope->checked) {
+        receive->peer = envelope->arrival.key.source;
+        check_receive(receive);
+    }
     match(receive, envelope, when);
 }

@@ -1,6 +1,7 @@
 /* The life of an access: issue, effect at the target, and completion by the reply. */
 #include "ipc/shmem/request.h"
 
+#include "ipc/check/check.h"
 #include "pe/crash.h"
 
 /* A rank stalls while a window is under way. An access counts for at least a packet. */
@@ -130,6 +131,8 @@ static void request_arrives(struct message *message, struct endpoint *to)
     struct access *access = OWNER(message, struct access, message);
     const struct sh_request *request = &access->request;
     take_effect(access);
+    if (is_checked(access->context->owner->rank) && (request->reads || request->fetched))
+        check_reply(access->context->owner->rank, request->target);
     message->parcel.bytes = request->reads     ? sh_request_bytes(request)
                             : request->fetched ? request->atomic.width
                                                : 0;
@@ -172,6 +175,19 @@ static void send_request(struct shmem_rank *sh, struct access *access)
     transport_send(&sh->rank->endpoint, world->ranks[request->target].endpoint.address, message, when);
 }
 
+static void watch_request(struct rank *rank, const struct sh_request *request)
+{
+    int64_t bytes = (int64_t)sh_request_bytes(request);
+    if (request->reads)
+        watch_data(&rank->world->ranks[request->target], rank->number, -1, bytes);
+    else
+        watch_data(rank, request->target, -1, bytes + (int64_t)request->atomic.width);
+    if (is_checked(rank) && bytes && request->local_stride == 1 && request->remote_stride == 1)
+        check_access(rank, &(struct remote_access){request->target, buffer_of_bytes(request->remote, bytes),
+                                                   buffer_of_bytes(request->local, bytes), !request->reads,
+                                                   .is_shmem = true});
+}
+
 void sh_issue(struct sh_context *context, const struct sh_request *request)
 {
     struct shmem_rank *sh = context->owner;
@@ -189,6 +205,8 @@ void sh_issue(struct sh_context *context, const struct sh_request *request)
     access->request = *request;
     if (!request->reads && carried_bytes(request))
         move_carried(access, request->local, request->local_stride, false);
+    if (G_UNLIKELY(sh->rank->world->watch))
+        watch_request(sh->rank, request);
     context->under_way++;
     sh->window_bytes += weight_of(request);
     sh->awaited += request->awaited;

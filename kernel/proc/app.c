@@ -27,7 +27,13 @@ static const char *task_state(const struct process_entry *entry, int32_t index)
     return app->body->task_state ? app->body->task_state(app, index) : "running";
 }
 
-static const struct process_body of_application = {lose_pe, task_state};
+static bool outlives(struct process_entry *entry, const struct node *node)
+{
+    struct app *app = OWNER(entry, struct app, entry);
+    return app->body_started && app->body->outlives && app->body->outlives(app, node);
+}
+
+static const struct process_body of_application = {lose_pe, task_state, .outlives = outlives};
 
 static void start_body(struct app *app, G_GNUC_UNUSED int32_t tag)
 {

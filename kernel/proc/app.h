@@ -28,6 +28,8 @@ struct body {
     void (*resume)(struct app *app);
     /* While it is paused: `place` is new, and may overlap the old one. May be NULL. */
     void (*move)(struct app *app);
+    /* As in struct process_body, once it has started. May be NULL. */
+    bool (*outlives)(struct app *app, const struct node *node);
     /* The most memory that one task holds. If NULL, sched.job_memory stands for it. */
     int64_t (*task_bytes)(const struct app *app);
     /* A word for what one of its tasks is doing. If NULL, all are running. */

@@ -1,9 +1,11 @@
 #include "kernel/proc/program_app.h"
 
-#include "ipc/profile.h"
+#include "ipc/check/check.h"
 #include "ipc/trees.h"
+#include "ipc/watch/profile.h"
 #include "kernel/libc/variables.h"
 #include "kernel/proc/diagnosis.h"
+#include "kernel/proc/losses.h"
 #include "pe/names.h"
 #include "pe/units.h"
 
@@ -16,6 +18,8 @@ PARAM(local_call, "pe.local_call", PARAM_DURATION, "200ns",
 static void failed(struct world *world, int status, const char *why)
 {
     struct app *app = &OWNER(world, struct program_app, world)->app;
+    if (losses_end_if_fatal(OWNER(world, struct program_app, world)))
+        return;
     if (why && !*why)
         app_end(app, APP_EXITED, status, NULL);
     else if (why)
@@ -52,6 +56,8 @@ static void task_ended(struct task *task)
         app_end(app, APP_KILLED, 128 + task->signal, diagnose_crash(rank));
         return;
     }
+    if (losses_take_ended(rank))
+        return;
     if (task->signal) {
         g_autofree char *why = rank->world->failure_why ? NULL : diagnose_crash(rank);
         if (why)
@@ -77,6 +83,19 @@ static size_t heap_room(const struct app *app)
            (own->program->modules->len > 1 || own->program->uses_dlopen ? LIBRARY_BYTES : 0);
 }
 
+static void start_watching(struct program_app *own)
+{
+    const struct machine *machine = own->app.machine;
+    g_clear_pointer(&own->profile, profile_free);
+    g_clear_pointer(&own->checker, checker_free);
+    if (own->profiled || machine->clock->tracer)
+        own->profile = profile_new(own->world.size, machine->clock->now);
+    if (own->checked)
+        own->checker = checker_new(&own->world);
+    if (own->profile || own->checker || own->shuffled)
+        watch_open(&own->world, own->profile, own->checker, own->shuffled ? &machine->seed : NULL);
+}
+
 static void start(struct app *app)
 {
     struct program_app *own = OWNER(app, struct program_app, app);
@@ -86,9 +105,13 @@ static void start(struct app *app)
     own->world.failed = failed;
     own->world.flush = process_flush;
     own->local_call_ns = params_integer(machine->params, "pe.local_call");
-    g_clear_pointer(&own->profile, profile_free);
-    if (own->profiled || machine->clock->tracer)
-        own->world.profile = own->profile = profile_new();
+    start_watching(own);
+    if (own->survives)
+        losses_open(own);
+    if (app->restart) {
+        g_autofree char *run = g_strdup_printf("%d", app->runs);
+        own->environment = g_environ_setenv(own->environment, "T3E_RUN", run, true);
+    }
     if (!has_room) {
         world_fail(&own->world, 1, "the host cannot map the stacks of %d ranks", app->size);
         return;
@@ -123,6 +146,11 @@ static struct world *world_of(const struct app *app)
 
 static void stop(struct app *app)
 {
+    struct program_app *own = OWNER(app, struct program_app, app);
+    if (own->profiled)
+        profile_name_places(own->profile, &own->world);
+    if (own->checker)
+        checker_finish(own->checker);
     for (int32_t i = 0; i < app->size; i++) {
         process_destroy(&world_of(app)->ranks[i]);
         check_static_data(&world_of(app)->ranks[i]);
@@ -134,6 +162,8 @@ static void destroy(struct app *app)
 {
     struct program_app *own = OWNER(app, struct program_app, app);
     g_clear_pointer(&own->profile, profile_free);
+    g_clear_pointer(&own->checker, checker_free);
+    g_clear_pointer(&own->losses, g_array_unref);
     g_free(own);
 }
 
@@ -178,6 +208,8 @@ static int64_t task_bytes(const struct app *app)
 static const char *task_state(const struct app *app, int32_t index)
 {
     const struct rank *rank = &world_of(app)->ranks[index];
+    if (rank->is_lost)
+        return "lost";
     return rank->task.state == TASK_ENDED ? "exited" : rank->wait ? "blocked" : "running";
 }
 
@@ -188,6 +220,7 @@ static const struct body body = {.activity = ACTIVITY_COMPUTING,
                                  .pause = pause_ranks,
                                  .resume = resume_ranks,
                                  .move = move_ranks,
+                                 .outlives = losses_take_pe,
                                  .task_bytes = task_bytes,
                                  .task_state = task_state};
 

@@ -20,9 +20,11 @@ struct program_app {
     struct program *program; /* NULL once the application has ended for good */
     char **arguments, **environment;
     struct terminal *terminal;
-    bool strace, profiled;
+    bool strace, profiled, checked, shuffled, survives;
     time_ns local_call_ns;
     struct profile *profile; /* of its latest run, if it is profiled or traced */
+    struct checker *checker; /* of its latest run, if it is checked */
+    GArray *losses;          /* of its latest run, if it survives them; see losses.h */
     struct world world;      /* while it runs */
 
     /* Each is NULL until the program has to do with other processes. */

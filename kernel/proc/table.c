@@ -49,7 +49,8 @@ static void hear(struct machine *machine, G_GNUC_UNUSED void *state, const struc
     for (GList *link = machine->processes.head; link;) {
         struct process_entry *entry = link->data;
         link = link->next;
-        if (!node || runs_on(entry, node)) {
+        if (!node ||
+            (runs_on(entry, node) && !(entry->body->outlives && entry->body->outlives(entry, node)))) {
             entry->body->lose(entry, node);
             link = machine->processes.head;
         }

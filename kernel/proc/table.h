@@ -15,6 +15,8 @@ struct process_body {
     void (*lose)(struct process_entry *entry, const struct node *node);
     /* A word, such as "running", for its process of that index. */
     const char *(*state)(const struct process_entry *entry, int32_t index);
+    /* Asked before `lose`, perhaps several times: whether it goes on without that PE. May be NULL. */
+    bool (*outlives)(struct process_entry *entry, const struct node *node);
 };
 
 /* One process on a command PE, or an application's, one on each of its PEs, with consecutive ids. */

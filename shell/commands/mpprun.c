@@ -3,10 +3,12 @@
 #include "kernel/sched/placement.h"
 #include "pe/names.h"
 #include "pe/units.h"
+#include "shell/findings.h"
 #include "shell/operands.h"
 #include "shell/output.h"
 #include "shell/paths.h"
 #include "shell/profile.h"
+#include "shell/program_faults.h"
 #include "shell/terminal.h"
 
 #include <string.h>
@@ -49,6 +51,8 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
         return fail_usage(error, "say how many PEs, before the program: mpprun -n 4 %s", call->operands[0]);
     if (call->background && option_given(call, "profile"))
         return fail_usage(error, "--profile reports when the program ends, so leave out the &");
+    if (call->background && option_given(call, "check"))
+        return fail_usage(error, "--check reports when the program ends, so leave out the &");
     const char *base = option_text(call, "base");
     const struct node *first = base ? parse_pe(machine, base, error) : NULL;
     if (base && !first)
@@ -67,7 +71,7 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
 static bool run(struct call *call, GError **error)
 {
     struct app request = {0};
-    if (!read_request(call, &request, error))
+    if (!read_request(call, &request, error) || !program_faults_read(call, error))
         return false;
     struct program *program = open_program(call->operands[0], error);
     if (!program)
@@ -83,8 +87,12 @@ static bool run(struct call *call, GError **error)
     struct program_app *own = program_app_new(&request, program, call->operands, terminal);
     own->strace = option_given(call, "strace");
     own->profiled = option_given(call, "profile");
+    own->checked = option_given(call, "check");
+    own->shuffled = option_given(call, "shuffle");
+    own->survives = option_given(call, "survive");
     call->app = &own->app;
     grm_submit(call->session->machine->grm, call->app);
+    program_faults_start(call);
     call->pending = true;
     return true;
 }
@@ -106,8 +114,21 @@ static bool finish(struct call *call, GError **error)
         app_end(app, APP_KILLED, STATUS_KILLED, placement_explain(app->machine->grm, app));
     add_app(call->result, app);
     const struct program_app *own = OWNER(app, struct program_app, app);
+    program_faults_finish(call, own);
     if (own->profiled && own->profile && app_has_ended(app))
-        json_object_set_new(call->result, "profile", profile_result(own->profile));
+        json_object_set_new(call->result, "profile", profile_result(own->profile, app));
+    if (own->checker && app_has_ended(app))
+        json_object_set_new(call->result, "findings", findings_result(own->checker));
+    if (json_object_get(call->result, "findings") && !call->session->json)
+        findings_show(json_object_get(call->result, "findings"));
+    size_t findings = json_array_size(json_object_get(call->result, "findings"));
+    if (findings && app->state == APP_EXITED && !app->exit_status) {
+        call->status = STATUS_FINDINGS;
+        if (own->profiled && !call->session->json)
+            profile_show(json_object_get(call->result, "profile"), app->size);
+        return fail(error, "apid %d (%s) ran to its end, but --check has %zu finding%s", app->apid, app->name,
+                    findings, findings == 1 ? "" : "s");
+    }
     if (call->background || !app_has_ended(app) || (app->state == APP_EXITED && !app->exit_status))
         return true;
     call->status = app->exit_status;
@@ -131,6 +152,7 @@ static void show(const struct call *call, const json_t *app)
     if (text)
         output_wrapped(stdout, text,
                        printf("apid %lld (%s) ", get_integer(app, "apid"), get_text(app, "name")), 2);
+    program_faults_show(app);
     if (json_object_get(app, "profile"))
         profile_show(json_object_get(app, "profile"), get_integer(app, "size"));
 }
@@ -148,9 +170,21 @@ COMMAND(
             {"partition", 'p', "NAME", "run in this partition of the site"},
             {"qos", 0, "NAME", "its quality of service, for the multifactor policy"},
             {"after", 0, "APID", "start only once that application has ended"},
-            {"restart", 0, NULL, "queue it again after a fault or a reboot"},
+            {"restart", 0, NULL, "queue it again after a fault or a reboot; T3E_RUN counts its runs"},
+            {"survive", 0, NULL, "ranks fail alone, and ULFM's calls tell the others"},
+            {"faults", 0, "FILE", "meanwhile, PE faults from a log, as in replay"},
+            {"fault-system", 0, "ID", "the system in Los Alamos's log"},
+            {"mtbf", 0, "DURATION", "meanwhile, random faults with this mean gap on the machine"},
+            {"pe-mtbf", 0, "DURATION", "or with this mean gap on each PE"},
+            {"repair", 0, "DURATION", "the time to mend a PE; default 4h"},
+            {"recovery", 0, "reboot|node",
+             "a reboot fills a PE's place (default), or it rejoins when mended"},
+            {"reboot-after", 0, "N", "reboot once N PEs are down in the pool; default 4"},
+            {"reboot-every", 0, "DURATION", "reboot on a schedule instead"},
             {"output", 'o', "FILE", "write its standard output there"},
-            {"profile", 0, NULL, "then show where its time went, by call"},
+            {"profile", 0, NULL, "then show where its time went, and what limits it"},
+            {"check", 0, NULL, "then list its mistakes in MPI and SHMEM; status 123 if it has any"},
+            {"shuffle", 0, NULL, "let --seed choose among the legal orders of its messages"},
             {"strace", 0, NULL, "show each system call"}),
     .options_first = true, .run = run, .ready = ready, .finish = finish, .answers_at_once = true,
-    .show = show);
+    .release = program_faults_release, .show = show);

@@ -32,7 +32,7 @@ static bool check_needs(const struct call *call, const char *name, const char *o
            fail_usage(error, "--%s has no effect without --%s", name, other);
 }
 
-static bool read_faults(struct fault_settings *faults, const struct call *call, GError **error)
+bool settings_read_faults(struct fault_settings *faults, const struct call *call, GError **error)
 {
     const char *recovery;
     *faults = (struct fault_settings){option_text(call, "faults"), option_text(call, "fault-system"),
@@ -82,7 +82,7 @@ bool settings_read(struct settings *settings, const struct call *call, GError **
            check_needs(call, "checkpoint-cost", "checkpoint", error) &&
            read_period(call, "checkpoint", &settings->checkpoints.every_ns, error) &&
            option_duration(call, "checkpoint-cost", &settings->checkpoints.cost_ns, error) &&
-           read_faults(&settings->faults, call, error);
+           settings_read_faults(&settings->faults, call, error);
 }
 
 struct rules settings_rules(const struct settings *settings, const struct params *params)

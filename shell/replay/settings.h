@@ -27,6 +27,9 @@ struct settings {
 /* Its strings are the call's. */
 bool settings_read(struct settings *settings, const struct call *call, GError **error);
 
+/* That part alone, for a command that has the same options for faults. */
+bool settings_read_faults(struct fault_settings *faults, const struct call *call, GError **error);
+
 struct rules settings_rules(const struct settings *settings, const struct params *params);
 
 /* Turns cores into nodes, and returns the size of the machine that the log is from. */

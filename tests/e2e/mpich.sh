@@ -68,3 +68,20 @@ slow_mpich_one_sided() {
 slow_mpich_messages_and_objects() {
     holds_mpich 208 attr comm datatype errhan group info init pt2pt topo
 }
+
+# Ranks fail on purpose in these. `abort` must end with its status, and the others print "No Errors".
+slow_mpich_fault_tolerance() {
+    local name ranks passed=0
+    prepare_mpich
+    while read -r name ranks _; do
+        t3ecc "${FLAGS[@]}" -o "$name" "$SUITE/ft/$name.c" libmtest.a -lm
+        if [ "$name" = abort ]; then
+            exits 1 t3e mpprun -n "$ranks" --survive ./abort
+        else
+            t3e mpprun -n "$ranks" --survive --time 10s "./$name" >out 2>&1 </dev/null || true
+            grep -qi '^ *No Errors' out && ! grep -q 'ended as' out || fail "$name: $(cat out)"
+        fi
+        passed=$((passed + 1))
+    done <"$SUITE/ft/testlist"
+    ((passed == 22)) || fail "$passed passed, not 22"
+}

@@ -1,9 +1,21 @@
 #include "ipc/mpi/coll/arguments.h"
 
-struct buffer coll_buffer(struct mpi_rank *mpi, const void *base, int64_t count, MPI_Datatype type)
+#include "ipc/check/check.h"
+
+/* The first of that many, which lie end to end. */
+static struct buffer first_block(struct mpi_rank *mpi, const void *base, int64_t count, MPI_Datatype type,
+                                 int32_t blocks)
 {
     MPI_REQUIRE(base != MPI_IN_PLACE, MPI_ERR_BUFFER, "MPI_IN_PLACE is not allowed for that buffer");
-    return buffer_get(mpi, base, count, type);
+    struct buffer buffer = buffer_get(mpi, base, count, type);
+    if (is_checked(mpi->rank))
+        check_collective_buffer(mpi, buffer, blocks, false);
+    return buffer;
+}
+
+struct buffer coll_buffer(struct mpi_rank *mpi, const void *base, int64_t count, MPI_Datatype type)
+{
+    return first_block(mpi, base, count, type, 1);
 }
 
 static struct buffer spread_at(struct mpi_rank *mpi, const struct spread *spread, int32_t index)
@@ -19,7 +31,8 @@ static struct buffer spread_at(struct mpi_rank *mpi, const struct spread *spread
 struct blocks spread_blocks(struct mpi_rank *mpi, const struct spread *spread, int32_t count)
 {
     if (!spread->varies)
-        return (struct blocks){spread_single(mpi, spread), NULL, count};
+        return (struct blocks){first_block(mpi, spread->base, spread->count, spread->type, count), NULL,
+                               count};
     MPI_REQUIRE(spread->base != MPI_IN_PLACE, MPI_ERR_BUFFER, "MPI_IN_PLACE is not allowed for that buffer");
     MPI_REQUIRE(!count || (spread->counts && (spread->places || spread->wide_places) &&
                            (spread->types || !spread->has_types)),
@@ -27,6 +40,8 @@ struct blocks spread_blocks(struct mpi_rank *mpi, const struct spread *spread, i
     struct blocks blocks = {no_buffer(), count ? mpi_alloc(mpi, count * sizeof(struct buffer)) : NULL, count};
     for (int32_t i = 0; i < count; i++)
         blocks.each[i] = spread_at(mpi, spread, i);
+    for (int32_t i = 0; is_checked(mpi->rank) && i < count; i++)
+        check_collective_buffer(mpi, blocks.each[i], 1, true);
     return blocks;
 }
 

@@ -1,6 +1,7 @@
 /* MPI's barriers: the application's barrier tree where all its ranks wait, and otherwise messages. */
 #include "ipc/mpi/coll/arguments.h"
 #include "ipc/mpi/collectives.h"
+#include "ipc/mpi/ft/survival.h"
 
 /* For barriers inside other calls, which need not have the same name in all ranks. */
 static const char inner[] = "barrier";
@@ -33,7 +34,8 @@ static void check_context(struct mpi_rank *mpi, const struct comm *comm)
 
 static void barrier(struct mpi_rank *mpi, struct comm *comm, const char *family)
 {
-    if (comm->local || comm->size < mpi->rank->world->size) {
+    /* The tree would wait for ever for a rank that is lost. */
+    if (comm->local || comm->size < mpi->rank->world->size || may_lose_ranks(mpi->rank->world)) {
         collective_run(barrier_new(mpi, comm, family));
         return;
     }

@@ -216,6 +216,9 @@ typedef struct MPI_Status {
 #define MPI_ERR_DUP_DATAREP 55
 #define MPI_ERR_CONVERSION 56
 #define MPI_ERR_IO 57
+#define MPIX_ERR_PROC_FAILED 58
+#define MPIX_ERR_PROC_FAILED_PENDING 59
+#define MPIX_ERR_REVOKED 60
 #define MPI_ERR_LASTCODE 255
 
 /* Special ranks, tags and addresses */
@@ -969,6 +972,17 @@ T3E_CALL(MPI_Type_c2f, (int handle));
 T3E_CALL(MPI_Type_f2c, (int handle));
 T3E_CALL(MPI_Win_c2f, (int handle));
 T3E_CALL(MPI_Win_f2c, (int handle));
+
+/* User-Level Failure Mitigation (ULFM), for mpprun --survive. */
+T3E_CALL(MPIX_Comm_revoke, (MPI_Comm comm));
+T3E_CALL(MPIX_Comm_is_revoked, (MPI_Comm comm, int *flag));
+T3E_CALL(MPIX_Comm_shrink, (MPI_Comm comm, MPI_Comm *made));
+T3E_CALL(MPIX_Comm_agree, (MPI_Comm comm, int *flag));
+T3E_CALL(MPIX_Comm_iagree, (MPI_Comm comm, int *flag, MPI_Request *request));
+T3E_CALL(MPIX_Comm_failure_ack, (MPI_Comm comm));
+T3E_CALL(MPIX_Comm_failure_get_acked, (MPI_Comm comm, MPI_Group *group));
+T3E_CALL(MPIX_Comm_get_failed, (MPI_Comm comm, MPI_Group *group));
+T3E_CALL(MPIX_Comm_ack_failed, (MPI_Comm comm, int count, int *acknowledged));
 
 #undef T3E_CALL
 #undef T3E_CALL_AS

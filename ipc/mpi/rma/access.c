@@ -1,5 +1,6 @@
 /* Puts, gets and atomic operations. What an origin sends is copied at the call, so it is complete locally at
  * once; each operation is applied whole, at the moment of its arrival. */
+#include "ipc/check/check.h"
 #include "ipc/mpi/rma/window.h"
 
 #include <string.h>
@@ -124,6 +125,20 @@ static struct order *order_for(struct window *window, const struct access *acces
     return order;
 }
 
+static void watch_access(struct window *window, const struct order *order, struct buffer local,
+                         bool is_atomic)
+{
+    struct rank *rank = window->mpi->rank;
+    int32_t target = group_at(window->comm->group, order->target);
+    watch_data(rank, target, -1, order->bytes_out);
+    if (order->bytes_back)
+        watch_data(&rank->world->ranks[target], rank->number, -1, order->bytes_back);
+    if (is_checked(rank))
+        check_access(rank,
+                     &(struct remote_access){target, order->place, local, order->bytes_out > 0, is_atomic,
+                                             window_target(window, order->target)->lock == LOCK_EXCLUSIVE});
+}
+
 static int perform(struct mpi_rank *mpi, struct window *window, const struct access *access)
 {
     bool sends = access->sent && !(access->op && *access->op == MPI_NO_OP && access->result);
@@ -157,6 +172,8 @@ static int perform(struct mpi_rank *mpi, struct window *window, const struct acc
     order->result = access->result ? result : (struct buffer){0};
     fill(order, order->items, sent);
     order->request = request_for(window, access, access->result);
+    if (mpi->rank->world->watch)
+        watch_access(window, order, bytes_out ? sent : result, access->op != NULL);
     order_send(order);
     return MPI_SUCCESS;
 }
@@ -226,6 +243,8 @@ int MPI_Compare_and_swap(const void *buffer, const void *compare, void *result, 
     order->items = buffer_of_bytes(order->data, bytes);
     fill(order, order->items, value);
     fill(order, buffer_of_bytes(order->data + bytes, bytes), expected);
+    if (mpi->rank->world->watch)
+        watch_access(window, order, value, true);
     order_send(order);
     return MPI_SUCCESS;
 }

@@ -1,4 +1,5 @@
 /* The way of an order to its target and back, and waiting for answers. */
+#include "ipc/check/check.h"
 #include "ipc/mpi/rma/window.h"
 
 #include <string.h>
@@ -70,9 +71,13 @@ static void answered(struct message *message, G_GNUC_UNUSED struct endpoint *to)
     struct window *window = order->origin;
     struct rank *rank = window->mpi->rank;
     if (order->result.type) {
+        if (is_checked(rank))
+            check_fetch(rank, order->result, false);
         if (!buffer_copy(order->result, order->items, order->bytes_back))
             world_fail(rank->world, 128 + SIGSEGV, "rank %d fetched into a buffer that is not valid memory",
                        rank->number);
+        if (is_checked(rank))
+            check_fetch(rank, order->result, true);
         datatype_release(order->result.type);
     }
     if (order->place.type)
