@@ -220,6 +220,9 @@ static void start_if_command(struct grm *grm, struct app *app)
     if (!app->on_command_pe || app->state != APP_QUEUED || !app->accepted || app->stranded)
         return;
     logical_pe pe = placement_command_pe(grm->machine, app->memory_bytes);
+    const struct node *wanted = app->wanted_base >= 0 ? grm->machine->map[app->wanted_base] : NULL;
+    if (wanted && wanted->role == ROLE_CMD && !wanted->down)
+        pe = wanted->logical; /* one that a fault has driven from there goes anywhere */
     ranges_copy(&app->place, RANGES_OF(pe, 1));
     app->lane = -1;
     launch(grm, app);

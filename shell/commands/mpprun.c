@@ -57,13 +57,18 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
     const struct node *first = base ? parse_pe(machine, base, error) : NULL;
     if (base && !first)
         return false;
+    if (first && first->role == ROLE_CMD && size == 1 &&
+        (first->down || first->pe->memory_bytes < app->memory_bytes))
+        return fail(error, "%s %s", node_name(machine, first).text,
+                    first->down ? "is down" : "has too little memory");
     app->size = (int32_t)size;
     app->nice = (int8_t)nice;
     app->wanted_base = first ? first->logical : -1;
     app->label = name_intern(option_text(call, "label"));
     app->user = name_intern(option_given(call, "user") ? option_text(call, "user") : "user");
     app->restart = option_given(call, "restart");
-    app->on_command_pe = size == 1 && !base && !app->label && !app->terms.partition;
+    app->on_command_pe =
+        size == 1 && (!base || first->role == ROLE_CMD) && !app->label && !app->terms.partition;
     return call->background ? placement_check_healthy(machine->grm, app, error)
                             : placement_check_now(machine->grm, app, error);
 }
@@ -112,6 +117,11 @@ static bool finish(struct call *call, GError **error)
     struct app *app = call->app;
     if (call->cut_short && !call->background && app->state == APP_QUEUED)
         app_end(app, APP_KILLED, STATUS_KILLED, placement_explain(app->machine->grm, app));
+    if (call->cut_short && !call->background && app->state == APP_RUNNING &&
+        clock_idle(&call->session->clock))
+        app_end(app, APP_DEADLOCK, STATUS_DEADLOCK,
+                g_strdup("it waits for an answer that no server will give; 'queues NAME --list' shows a "
+                         "server's calls"));
     add_app(call->result, app);
     const struct program_app *own = OWNER(app, struct program_app, app);
     program_faults_finish(call, own);
@@ -160,7 +170,8 @@ static void show(const struct call *call, const json_t *app)
 COMMAND(
     mpprun, "mpprun", "PROGRAM [ARGS...]", "Programs", "Launch a program, one task a PE",
     "The PEs are consecutive. A PROGRAM with no slash is looked for among the bundled ones first. With -n 1 "
-    "it runs on a command PE, unless -l or --base is given. End the line with & to go on while it runs.",
+    "it runs on a command PE, unless -l is given or --base names an application PE. End the line with & to "
+    "go on while it runs.",
     OPTIONS({"pes", 'n', "N", "how many PEs"}, {"label", 'l', "LABEL", "run only on PEs with this label"},
             {"base", 0, "PE", "start at this PE"},
             {"nice", 0, "N", "0-39, default 20; below 20 uses the express queue"},

@@ -114,6 +114,21 @@ test_an_interface_has_its_rate() {
         and (.[0].busy * $now / 1e8 | round) == 839'
 }
 
+test_exec_takes_the_least_loaded_pe() {
+    compile os/processes
+    results -c 'mpprun -n 1 --base 840 ./processes start ./processes & run 1s; ps -e; fault pe 834; wait 1'
+    holds '[.[2].processes[].pe] == [840, 834] and .[4].exit_status == 0'
+    says err "its PE went down" "child: found, signal 9"
+    exits 38 t3e mpprun -n 1 ./processes start /bin/true
+    says err "posix_spawn is refused" "t3ecc"
+}
+
+# Weights of 40 - 0 and 40 - 20 share a CPU as 2 to 1.
+test_renice() {
+    results -c 'mpprun -n 1 --base 840 busy 1s & mpprun -n 1 --base 840 busy 1s & renice 2 0; wait 2'
+    holds '.[3].elapsed_ns | . > 1.49e9 and . < 1.51e9'
+}
+
 build_dash() {
     debian_source dash
     mkdir objects bin native
