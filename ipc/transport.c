@@ -1,5 +1,7 @@
 #include "ipc/transport.h"
 
+#include "ipc/message_counts.h"
+
 #include "pe/trace.h"
 
 enum { SIZE_STEP = 128 };
@@ -9,6 +11,17 @@ struct slot {
     uint32_t generation, next_free;
 };
 
+/* What transport_new allocates. */
+struct counted_transport {
+    struct transport transport;
+    int64_t program_messages[]; /* by physical PE */
+};
+
+int64_t transport_program_messages(const struct transport *transport, int32_t pe)
+{
+    return OWNER(transport, const struct counted_transport, transport)->program_messages[pe];
+}
+
 static struct slot *slot_at(const struct transport *transport, uint32_t index)
 {
     return &g_array_index(transport->slots, struct slot, index);
@@ -16,7 +29,8 @@ static struct slot *slot_at(const struct transport *transport, uint32_t index)
 
 struct transport *transport_new(struct network *network)
 {
-    struct transport *transport = g_new(struct transport, 1);
+    struct transport *transport =
+        g_malloc0(sizeof(struct counted_transport) + network->topology->node_count * sizeof(int64_t));
     *transport = (struct transport){.network = network,
                                     .slots = g_array_new(false, true, sizeof(struct slot)),
                                     .pairs = g_new0(struct message *, 256),
@@ -114,6 +128,8 @@ static void hand_over(struct transport *transport, struct message *message)
     struct endpoint *to = transport_find(transport, message->to);
     transport->delivered += to != NULL;
     transport->dropped += to == NULL;
+    if (to && to->account) /* only a rank has one */
+        OWNER(transport, struct counted_transport, transport)->program_messages[to->pe->number]++;
     if (to && G_UNLIKELY(message->stamp))
         to->tap->deliver(to->tap, message, to);
     else if (to)

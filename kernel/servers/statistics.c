@@ -1,6 +1,7 @@
 /* The statistics server reads the PEs' counters without messages, so that looking disturbs nothing. */
 #include "kernel/servers/statistics.h"
 
+#include "ipc/message_counts.h"
 #include "kernel/servers/servers.h"
 #include "pe/cpu.h"
 
@@ -41,7 +42,9 @@ struct statistics {
 static struct usage read_node(struct node *node)
 {
     cpu_settle(node->pe);
-    return (struct usage){node->pe->user_ns, node->pe->system_ns, node->port.received};
+    return (struct usage){node->pe->user_ns, node->pe->system_ns,
+                          node->port.received +
+                              transport_program_messages(node->port.endpoint.transport, node->pe->number)};
 }
 
 static struct usage combine(struct usage a, int sign, struct usage b)

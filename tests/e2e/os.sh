@@ -129,6 +129,13 @@ test_renice() {
     holds '.[3].elapsed_ns | . > 1.49e9 and . < 1.51e9'
 }
 
+test_sar_has_series_and_programs_messages() {
+    results --set statistics.interval=100us -c 'mpprun -n 8 ring; run 1ms; sar --samples'
+    # shellcheck disable=SC2016
+    holds '.[2] | (.samples | length) as $count | all(.pes[]; (.series.user | length) == $count and (.series.messages | add) == .messages)'
+    holds '.[2].pools.app.messages == 80 + 16'
+}
+
 build_dash() {
     debian_source dash
     mkdir objects bin native
