@@ -54,16 +54,17 @@ heat_outlives() {
     answer=$(heat_answer 12)
     for ((seed = $3; seed <= $4; seed++)); do
         RANDOM=$seed
-        first=$((1000000 + (RANDOM * 32768 + RANDOM) % ($5 * 1000)))
+        first=$((400000 + (RANDOM * 32768 + RANDOM) % ($5 * 1000)))
         exits 0 t3e -m t3e:16 -c "at ${first}ns fault pe $((RANDOM % 6)); at $((first + RANDOM * 45))ns fault pe $((RANDOM % 6))
             mpprun -n 6 $2 heat $1 12 0.0002 2"
         grep -q '^heat:' out && ! grep '^heat:' out | grep -qvF "$answer" || fail "seed $seed: $(cat out err)"
+        [ "$1" != shrink ] || says err "lost, as PE"
         cat out err >>all
     done
 }
 
 test_heat_shrinks() {
-    heat_outlives shrink --survive 1 20 1500
+    heat_outlives shrink --survive 1 20 800
     says all "on 4 ranks"
 }
 
@@ -83,7 +84,7 @@ test_heat_lives_through_a_day_of_faults() {
 }
 
 slow_heat_shrinks_at_a_thousand_instants() {
-    heat_outlives shrink --survive 1 1000 1500
+    heat_outlives shrink --survive 1 1000 800
 }
 
 slow_heat_restarts_at_many_instants() {
