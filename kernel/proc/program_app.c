@@ -5,6 +5,7 @@
 #include "ipc/watch/profile.h"
 #include "kernel/libc/variables.h"
 #include "kernel/proc/diagnosis.h"
+#include "kernel/proc/parts.h"
 #include "kernel/proc/losses.h"
 #include "pe/names.h"
 #include "pe/units.h"
@@ -71,16 +72,15 @@ static void task_ended(struct task *task)
 
 /* Twice the largest PE's memory, to allow for holes and for migration, and more for libraries' mappings.
  * Addresses cost nothing, until all the ranks together ask for more than the host has. */
-static size_t heap_room(const struct app *app)
+static size_t heap_room(const struct app *app, const struct program *program)
 {
     enum { LIBRARY_BYTES = 512 << 20 };
-    const struct program_app *own = OWNER(app, const struct program_app, app);
     const int64_t all_ranks = INT64_C(32) << 40;
     const struct params *params = app->machine->params;
     int64_t memory_bytes =
         MAX(params_integer(params, "pe.memory"), params_integer(params, "pe.large_memory"));
     return (size_t)MIN(memory_bytes, all_ranks / 2 / app->size) * 2 +
-           (own->program->modules->len > 1 || own->program->uses_dlopen ? LIBRARY_BYTES : 0);
+           (program->modules->len > 1 || program->uses_dlopen ? LIBRARY_BYTES : 0);
 }
 
 static void start_watching(struct program_app *own)
@@ -116,13 +116,14 @@ static void start(struct app *app)
         world_fail(&own->world, 1, "the host cannot map the stacks of %d ranks", app->size);
         return;
     }
-    struct image_sizes sizes = {params_integer(machine->params, "pe.stack"),
-                                variables_size(own->arguments, own->environment), heap_room(app)};
     struct random seeds = random_stream(machine->seed, "entropy");
     struct rank *rank = own->world.ranks;
     RANGES_EACH (&app->place, pe) {
         g_autoptr(GError) error = NULL;
-        if (!image_load(&rank->image, own->program, sizes, &error)) {
+        const struct program_part part = part_of_rank(own, rank->number);
+        struct image_sizes sizes = {params_integer(machine->params, "pe.stack"), variables_size(part.arguments, own->environment), heap_room(app, part.program)};
+        rank->program_number = part.number;
+        if (!image_load(&rank->image, part.program, sizes, &error)) {
             world_fail(&own->world, 1, "%s", error->message);
             for (struct rank *started = own->world.ranks; started < rank; started++)
                 task_destroy(&started->task);
@@ -247,6 +248,7 @@ static void hear(G_GNUC_UNUSED struct machine *machine, G_GNUC_UNUSED void *stat
     struct program_app *own = OWNER(notice->app, struct program_app, app);
     g_clear_pointer(&own->program, program_close);
     g_clear_pointer(&own->arguments, g_strfreev);
+    g_clear_pointer(&own->later_parts, g_array_unref);
     g_clear_pointer(&own->environment, g_strfreev);
     own->terminal->close(own->terminal);
 }

@@ -19,6 +19,7 @@ struct program_app {
     struct app app;
     struct program *program; /* NULL once the application has ended for good */
     char **arguments, **environment;
+    GArray *later_parts; /* see parts.h; may be NULL */
     struct terminal *terminal;
     bool strace, profiled, checked, shuffled, survives;
     time_ns local_call_ns;

@@ -81,7 +81,7 @@ static bool load_module(struct image *image, const struct module *module)
         memcpy(&image->abi, image->base + image->program->abi_offset, PROGRAM_ABI_FIRST_BYTES);
     relocate(image, module, FIXUP_VARIABLE, FIXUP_VARIABLE);
     const ElfW(Phdr) *thread_data = module_segment(module, PT_TLS);
-    if (thread_data && thread_data->p_filesz)
+    if (image->thread_pointer && thread_data && thread_data->p_filesz)
         memcpy(image->thread_pointer + module->thread_offset,
                image->base + module->offset + thread_data->p_vaddr, thread_data->p_filesz);
     return true;
@@ -103,7 +103,7 @@ static bool map_image(struct image *image)
     image->thread_pointer = thread_bytes ? image->base - THREAD_BLOCK_BYTES : NULL;
     if (mprotect(image->stack, (size_t)(image->heap - image->stack), PROT_READ | PROT_WRITE) < 0)
         return false;
-    if (image->thread_pointer)
+    if (thread_bytes)
         thread_block_init(image->thread_pointer);
     for (unsigned i = 0; i < program->initial_count; i++) {
         if (!load_module(image, program_module(program, i)))

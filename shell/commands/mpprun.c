@@ -4,25 +4,14 @@
 #include "pe/names.h"
 #include "pe/units.h"
 #include "shell/findings.h"
+#include "shell/launch_parts.h"
 #include "shell/operands.h"
 #include "shell/output.h"
-#include "shell/paths.h"
 #include "shell/profile.h"
 #include "shell/program_faults.h"
 #include "shell/terminal.h"
 
 #include <string.h>
-
-static struct program *open_program(const char *name, GError **error)
-{
-    g_autofree char *bundled = installed_file("lib/t3e/programs", name, "");
-    if (bundled || strchr(name, '/') || g_file_test(name, G_FILE_TEST_EXISTS))
-        return program_open(bundled ? bundled : name, error);
-    g_auto(GStrv) names = installed_names("lib/t3e/programs", "");
-    g_autofree char *list = g_strjoinv(", ", names);
-    (void)fail(error, "'%s' is neither a file here nor one of the bundled programs (%s)", name, list);
-    return NULL;
-}
 
 static bool read_terms(const struct call *call, struct terms *terms, GError **error)
 {
@@ -38,7 +27,7 @@ static bool read_terms(const struct call *call, struct terms *terms, GError **er
     return !after || terms->after || fail(error, "there is no apid %d to come after", (int)after);
 }
 
-static bool read_request(const struct call *call, struct app *app, GError **error)
+static bool read_request(const struct call *call, struct app *app, GArray **later_parts, GError **error)
 {
     const struct machine *machine = call->session->machine;
     int64_t size = 0, nice = NICE_DEFAULT;
@@ -49,6 +38,8 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
         return false;
     if (!size)
         return fail_usage(error, "say how many PEs, before the program: mpprun -n 4 %s", call->operands[0]);
+    if (!(*later_parts = open_later_parts(call->operands, &size, error)))
+        return false;
     if (call->background && option_given(call, "profile"))
         return fail_usage(error, "--profile reports when the program ends, so leave out the &");
     if (call->background && option_given(call, "check"))
@@ -76,7 +67,8 @@ static bool read_request(const struct call *call, struct app *app, GError **erro
 static bool run(struct call *call, GError **error)
 {
     struct app request = {0};
-    if (!read_request(call, &request, error) || !program_faults_read(call, error))
+    g_autoptr(GArray) later_parts = NULL;
+    if (!read_request(call, &request, &later_parts, error) || !program_faults_read(call, error))
         return false;
     struct program *program = open_program(call->operands[0], error);
     if (!program)
@@ -89,7 +81,9 @@ static bool run(struct call *call, GError **error)
         program_close(program);
         return false;
     }
-    struct program_app *own = program_app_new(&request, program, call->operands, terminal);
+    g_auto(GStrv) words = first_part_words(call->operands);
+    struct program_app *own = program_app_new(&request, program, words, terminal);
+    own->later_parts = g_steal_pointer(&later_parts);
     own->strace = option_given(call, "strace");
     own->profiled = option_given(call, "profile");
     own->checked = option_given(call, "check");
