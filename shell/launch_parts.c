@@ -48,7 +48,8 @@ GArray *open_later_parts(char *const *words, int64_t *ranks, GError **error)
         struct program *program = open_program(*words, error);
         if (!program)
             return NULL;
-        struct program_part part = {program, first_part_words(words), (int32_t)*ranks, (int32_t)parts->len + 1};
+        struct program_part part = {program, first_part_words(words), (int32_t)*ranks,
+                                    (int32_t)parts->len + 1};
         g_array_append_val(parts, part);
         *ranks += count;
     }

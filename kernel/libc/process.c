@@ -43,7 +43,8 @@ void process_main(struct task *task)
     if (!rank->process)
         rank->process = g_memdup2(&(struct process){.rank = rank}, sizeof *rank->process);
     task->gate.error_number = &variables_of(rank)->error_number;
-    char *input_buffer, **arguments = variables_init(rank, part_of_rank(own, rank->number).arguments, own->environment, &input_buffer);
+    char *input_buffer, **arguments = variables_init(rank, part_of_rank(own, rank->number).arguments,
+                                                     own->environment, &input_buffer);
     int count = (int)g_strv_length(arguments);
     streams_open(rank->process, input_buffer);
     if (rank->number == t3e_debugged_rank)

@@ -5,8 +5,8 @@
 #include "ipc/watch/profile.h"
 #include "kernel/libc/variables.h"
 #include "kernel/proc/diagnosis.h"
-#include "kernel/proc/parts.h"
 #include "kernel/proc/losses.h"
+#include "kernel/proc/parts.h"
 #include "pe/names.h"
 #include "pe/units.h"
 
@@ -121,7 +121,9 @@ static void start(struct app *app)
     RANGES_EACH (&app->place, pe) {
         g_autoptr(GError) error = NULL;
         const struct program_part part = part_of_rank(own, rank->number);
-        struct image_sizes sizes = {params_integer(machine->params, "pe.stack"), variables_size(part.arguments, own->environment), heap_room(app, part.program)};
+        struct image_sizes sizes = {params_integer(machine->params, "pe.stack"),
+                                    variables_size(part.arguments, own->environment),
+                                    heap_room(app, part.program)};
         rank->program_number = part.number;
         if (!image_load(&rank->image, part.program, sizes, &error)) {
             world_fail(&own->world, 1, "%s", error->message);

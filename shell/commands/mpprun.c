@@ -165,7 +165,7 @@ COMMAND(
     mpprun, "mpprun", "PROGRAM [ARGS...]", "Programs", "Launch a program, one task a PE",
     "The PEs are consecutive. A PROGRAM with no slash is looked for among the bundled ones first. With -n 1 "
     "it runs on a command PE, unless -l is given or --base names an application PE. End the line with & to "
-    "go on while it runs.",
+    "go on while it runs. A : -n N B runs several programs as one world.",
     OPTIONS({"pes", 'n', "N", "how many PEs"}, {"label", 'l', "LABEL", "run only on PEs with this label"},
             {"base", 0, "PE", "start at this PE"},
             {"nice", 0, "N", "0-39, default 20; below 20 uses the express queue"},

@@ -39,6 +39,18 @@ test_a_course_needs_one_change_of_path() {
     done
 }
 
+test_several_programs_make_one_world() {
+    write_program
+    t3ecc -o one who.c
+    t3ecc -O2 -o two who.c
+    exits 0 "$(t3e --shims)/mpiexec" -n 1 ./one a : -np 2 ./two b
+    [ "$(sort out)" = $'0/3 0 a -\n1/3 1 b -\n2/3 1 b -' ]
+    exits 0 t3e mpprun -n 1 ./one a :
+    says out "0/1 0 : -"
+    refuses "'absent' is neither" mpprun -n 1 ./one : -n 2 absent
+    exits 2 t3e mpprun -n 1 ./one : -n 2
+}
+
 test_the_hosts_launcher_is_noticed() {
     write_program
     t3ecc who.c
