@@ -99,9 +99,9 @@ test_declared_calls_link_and_others_do_not() {
     } >all.c
     t3ecc all.c -o all
     exits 0 t3e mpprun -n 1 ./all
-    echo 'int MPI_File_open(void); int main(void) { return MPI_File_open(); }' >io.c
-    exits 1 t3ecc io.c
-    says err MPI_File_open
+    echo 'int MPI_Comm_spawn(void); int main(void) { return MPI_Comm_spawn(); }' >spawn.c
+    exits 1 t3ecc spawn.c
+    says err MPI_Comm_spawn
 }
 
 # The published figures are 5 us, and 85-90% of 340 MB/s.

@@ -1,5 +1,6 @@
 /* The calls of classic Cray SHMEM that OpenSHMEM lacks or has changed. Include <mpp/shmem.h>, not this. */
 #pragma once
+#pragma GCC system_header
 
 #include <stddef.h>
 
