@@ -136,6 +136,8 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
     rank->task.image = &rank->image;
     rank->task.overran = world->watch ? watch_overrun : NULL;
     rank->task.needs_attention = world->watch != NULL;
+    /* A lone process may fork, and be sent signals. */
+    rank->task.onlookers += world->watch || world->size == 1;
     rank->endpoint.tap = world->watch ? &world->watch->tap : NULL;
     heap_init(&rank->heap, rank->image.heap, rank->image.heap_bytes);
     world->living++;

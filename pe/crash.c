@@ -12,9 +12,10 @@ void *__deregister_frame_info(const void *frames);
 
 extern char *__glib_assert_msg;
 
-static void *copy_failed[5];
-static volatile sig_atomic_t copying, watchdog_has_fired;
-static struct crash found; /* not on the stack, which a failed walk jumps across */
+static volatile sig_atomic_t watchdog_has_fired;
+static _Thread_local void *copy_failed[5];
+static _Thread_local volatile sig_atomic_t copying;
+static _Thread_local struct crash found; /* not on the stack, which a failed walk jumps across */
 
 static void add_frame(const char *place)
 {
@@ -58,7 +59,7 @@ static const void *unwind_tables(const struct image *image, unsigned index)
 void crash_walk_stack(struct crash *crash)
 {
     enum { MOST_MODULES = 64 };
-    static void *objects[MOST_MODULES][16];
+    static _Thread_local void *objects[MOST_MODULES][16];
     const struct image *image = current_task->image;
     unsigned count = image && image->started ? MIN(image->started->len, MOST_MODULES) : 0;
     if (!count)
@@ -97,10 +98,8 @@ __attribute__((noinline)) void crash_now(int signal, const char *cause)
     end_task(signal, (struct crash){.cause = cause});
 }
 
-IN_HANDLER static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
+__attribute__((noinline)) static void take_fatal_signal(int number, const siginfo_t *info)
 {
-    if (current_task && current_task->gate.thread_pointer)
-        gate_restore_thread_pointer();
     if (copying) {
         copying = false;
         __builtin_longjmp(copy_failed, 1);
@@ -115,25 +114,53 @@ IN_HANDLER static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSE
     raise(number);
 }
 
+IN_HANDLER static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
+{
+    if (current_task && current_task->gate.thread_pointer)
+        gate_restore_thread_pointer();
+    take_fatal_signal(number, info);
+}
+
+void crash_cut_off(struct host_thread *thread, struct task *task)
+{
+    task->cut_off = true;
+    pthread_kill(thread->id, SIGALRM);
+}
+
+/* The main thread may be stuck in one task and then wait for another, so the alarm is set again. */
+__attribute__((noinline)) static void take_watchdog(void)
+{
+    struct host_thread *thread = this_thread(), *stuck = thread->awaited ? thread->awaited : thread;
+    struct task *task = stuck->task;
+    if (!task)
+        return;
+    if (thread == &main_thread) {
+        watchdog_has_fired = true;
+        crash_watchdog_start();
+    }
+    if (stuck != thread) {
+        crash_cut_off(stuck, task);
+        return;
+    }
+    copying = false;
+    task->cut_off = true;
+    crash_now(SIGINT, "interrupted while no virtual time was passing");
+}
+
 IN_HANDLER static void on_watchdog(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info,
                                    G_GNUC_UNUSED void *context)
 {
-    copying = false;
-    if (!current_task)
+    if (current_task && this_thread() != &main_thread && !current_task->cut_off)
         return;
-    current_task->cut_off = true;
-    watchdog_has_fired = true;
-    crash_from_handler(SIGINT, "interrupted while no virtual time was passing");
+    if (current_task)
+        gate_restore_thread_pointer();
+    take_watchdog();
 }
 
 void crash_handlers_install(void)
 {
-    static char stack[256 * 1024];
-    static bool installed;
-    if (installed)
+    if (!thread_prepare())
         return;
-    installed = true;
-    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
     /* The handlers leave by a jump, so nothing may stay blocked. */
     struct sigaction action = {.sa_sigaction = on_fatal_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART};
@@ -167,7 +194,7 @@ void crash_watchdog_start(void)
 
 void crash_watchdog_arm(void)
 {
-    if (current_task)
+    if (current_task || main_thread.awaited)
         crash_watchdog_start();
 }
 

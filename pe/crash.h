@@ -1,7 +1,7 @@
 /* Keeps a program's fatal signals from ending the emulator: they end the task that was running. */
 #pragma once
 
-#include "pe/base.h"
+#include "pe/threads.h"
 
 enum { CRASH_FRAMES = 8 };
 
@@ -27,7 +27,7 @@ G_NORETURN void crash_from_handler(int signal, const char *cause);
 /* The running task's places in its program, as a crash would record them. */
 void crash_walk_stack(struct crash *crash);
 
-/* May be called any number of times. */
+/* For the main thread, any number of times. */
 void crash_handlers_install(void);
 
 /* The one way in and out of a program's memory. False if either range is not mapped; the caller then blames
@@ -35,11 +35,14 @@ void crash_handlers_install(void);
 G_GNUC_WARN_UNUSED_RESULT bool guarded_copy(void *to, const void *from, size_t bytes);
 
 /* For the handler of Ctrl-C: if a task is running and has still not yielded a second later, it ends with
- * SIGINT. A loop with an empty body has no counting hook, and never yields. */
+ * SIGINT. A loop in code that does not count never yields. */
 void crash_watchdog_arm(void);
 void crash_watchdog_disarm(void);
 
-/* Likewise, before an event that is known never to end. */
+/* Ends the task at once, as the watchdog does, if that other thread is running it. */
+void crash_cut_off(struct host_thread *thread, struct task *task);
+
+/* As crash_watchdog_arm, before an event that is known never to end. */
 void crash_watchdog_start(void);
 
 /* Whether it has ended a task since this was last asked. */

@@ -3,6 +3,7 @@
  */
 #include "pe/fiber.h"
 
+#include "pe/threads.h"
 #include "pe/x86_64/arithmetic.h"
 
 #include <errno.h>
@@ -21,9 +22,6 @@
 
 #define SWITCHES_STACK __attribute__((noinline, no_sanitize_address))
 
-static void *host_resume[5];
-static const void *host_stack;
-static size_t host_stack_bytes;
 static struct fiber *starting;
 
 SWITCHES_STACK static void jump(void **resume)
@@ -33,7 +31,7 @@ SWITCHES_STACK static void jump(void **resume)
 
 SWITCHES_STACK static void begin(void)
 {
-    __sanitizer_finish_switch_fiber(NULL, &host_stack, &host_stack_bytes);
+    __sanitizer_finish_switch_fiber(NULL, &this_thread()->stack, &this_thread()->stack_bytes);
     fesetenv(FE_DFL_ENV);
     starting->entry(starting);
     g_assert_not_reached();
@@ -53,7 +51,7 @@ SWITCHES_STACK static void start(struct fiber *fiber)
 
 SWITCHES_STACK void fiber_enter(struct fiber *fiber)
 {
-    if (__builtin_setjmp(host_resume) == 0) {
+    if (__builtin_setjmp(this_thread()->resume) == 0) {
         __sanitizer_start_switch_fiber(NULL, fiber->stack, fiber->stack_bytes);
         errno = fiber->saved_errno;
         if (fiber->started)
@@ -95,10 +93,10 @@ SWITCHES_STACK void fiber_leave(struct fiber *fiber)
     fiber->saved_errno = errno;
     put_mode_aside(fiber);
     if (__builtin_setjmp(fiber->resume) == 0) {
-        __sanitizer_start_switch_fiber(NULL, host_stack, host_stack_bytes);
-        jump(host_resume);
+        __sanitizer_start_switch_fiber(NULL, this_thread()->stack, this_thread()->stack_bytes);
+        jump(this_thread()->resume);
     }
-    __sanitizer_finish_switch_fiber(NULL, &host_stack, &host_stack_bytes);
+    __sanitizer_finish_switch_fiber(NULL, &this_thread()->stack, &this_thread()->stack_bytes);
     take_mode_back(fiber);
 }
 

@@ -1,4 +1,5 @@
-/* Fibers: stacks that the host enters and that leave again. One runs at a time, and they do not nest. */
+/* Fibers: stacks that the host enters and that leave again. A thread runs one at a time, since they do not
+ * nest. The main thread starts each, and any may go on with it. */
 #pragma once
 
 #include "pe/base.h"

@@ -26,6 +26,7 @@ struct gate_entry {
     const char *name;
     const struct symbol_list *list; /* that names it, or NULL */
     void *stub;
+    bool is_private; /* it touches only the task's own memory, so it does not end a stretch */
 };
 
 /* A call under way, on the kernel stack. */
@@ -51,6 +52,7 @@ struct gate {
     void *thread_pointer;   /* NULL unless it has thread-local data */
     int *error_number;      /* the program's errno */
     char *stack_top;
+    bool is_in_stretch; /* any thread may be running it */
 };
 
 /* Makes the stub of an entry whose other fields are set. Stubs lie at addresses that repeat, and last. */

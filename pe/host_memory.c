@@ -16,10 +16,10 @@ PARAM(limit, "host.memory", PARAM_SIZE, "auto",
       "The host's memory beyond which a growing program is ended; auto is 80% of what is available",
       .least = 1 << 20);
 
-enum { LOOK_EVERY_NS = 10 * MILLISECOND }; /* of the emulator's CPU time */
+enum { LOOK_EVERY_NS = 10 * MILLISECOND }; /* of each thread's CPU time */
 
 static int sizes = -1; /* /proc/self/statm */
-static int64_t most_bytes, last_bytes;
+static _Atomic int64_t most_bytes;
 
 /* Safe in a signal handler, where thread-local data may be a program's: the read cannot fail, so it sets no
  * errno. The second number of the file is the resident pages. */
@@ -40,8 +40,8 @@ IN_HANDLER static void look(G_GNUC_UNUSED int number)
     struct task *task = current_task;
     if (!task)
         return;
-    int64_t bytes = resident_bytes(), growth = bytes - last_bytes;
-    last_bytes = bytes;
+    int64_t bytes = resident_bytes(), growth = bytes - this_thread()->resident_bytes;
+    this_thread()->resident_bytes = bytes;
     if (bytes <= most_bytes || growth <= 0)
         return;
     if (task->gate.upcall && (!task->gate.call || task->is_filling_memory))
@@ -86,6 +86,17 @@ static int64_t available_bytes(void)
     return MIN(MIN(free_bytes + resident_bytes(), group_limit()), (int64_t)MIN(wish.rlim_cur, INT64_MAX));
 }
 
+void host_memory_watch_thread(void)
+{
+    if (sizes < 0)
+        return;
+    timer_t timer;
+    struct sigevent tick = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
+    tick._sigev_un._tid = gettid();
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &tick, &timer) == 0)
+        timer_settime(timer, 0, &(struct itimerspec){{0, LOOK_EVERY_NS}, {0, LOOK_EVERY_NS}}, NULL);
+}
+
 void host_memory_watch(const struct params *params)
 {
     if (sizes < 0) {
@@ -93,13 +104,9 @@ void host_memory_watch(const struct params *params)
         sigaction(SIGVTALRM,
                   &(struct sigaction){.sa_handler = look, .sa_flags = SA_ONSTACK | SA_NODEFER | SA_RESTART},
                   NULL);
-        timer_t timer;
-        struct sigevent tick = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
-        tick._sigev_un._tid = gettid();
-        if (timer_create(CLOCK_THREAD_CPUTIME_ID, &tick, &timer) == 0)
-            timer_settime(timer, 0, &(struct itimerspec){{0, LOOK_EVERY_NS}, {0, LOOK_EVERY_NS}}, NULL);
+        host_memory_watch_thread();
     }
     int64_t wanted = params_integer(params, "host.memory");
     most_bytes = wanted == PARAM_AUTO ? available_bytes() / 5 * 4 : wanted;
-    last_bytes = resident_bytes();
+    main_thread.resident_bytes = resident_bytes();
 }

@@ -13,3 +13,6 @@
 
 /* May be called any number of times. */
 void host_memory_watch(const struct params *params);
+
+/* Once, by each other thread that runs tasks. */
+void host_memory_watch_thread(void);

@@ -1,6 +1,7 @@
 /* PEs and their libuv loops. Work is posted to a loop, which then gets exactly one turn. */
 #include "pe/pe.h"
 
+#include "pe/threads.h"
 #include "pe/units.h"
 
 #include <sys/resource.h>
@@ -112,26 +113,12 @@ static void run_posted(uv_idle_t *turn)
     work->run(work);
 }
 
-/* An io_uring for each loop, as libuv 1.45 to 1.48 would open, makes a launch many times slower. libuv
- * reads the setting once. */
-static int open_loop(uv_loop_t *loop)
-{
-    static bool has_read;
-    if (has_read || getenv("UV_USE_IO_URING"))
-        return uv_loop_init(loop);
-    has_read = true;
-    setenv("UV_USE_IO_URING", "0", false);
-    int status = uv_loop_init(loop);
-    unsetenv("UV_USE_IO_URING");
-    return status;
-}
-
 uv_loop_t *pe_loop(struct pe *pe)
 {
     struct pe_loop *loop = pe->loop;
     if (G_UNLIKELY(!loop->open)) {
         loop->open = g_new0(struct pe_open_loop, 1);
-        int status = open_loop(&loop->open->uv);
+        int status = loop_open(&loop->open->uv);
         if (status < 0)
             g_error("cannot open a libuv loop (%s): try a smaller --loops", uv_strerror(status));
         uv_idle_init(&loop->open->uv, &loop->open->turn);

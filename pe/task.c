@@ -3,6 +3,7 @@
 #include "pe/cost/library.h"
 #include "pe/crash.h"
 #include "pe/loader/symbols.h"
+#include "pe/stretch.h"
 #include "pe/x86_64/processor.h"
 
 #include <math.h>
@@ -17,9 +18,8 @@ PARAM(maths_cycles, "pe.cycles_per_maths_call", PARAM_NUMBER, "80",
 PARAM(slice, "pe.slice", PARAM_DURATION, "1ms", "How far a computing rank may run ahead of the clock",
       .least = 100, .most = SECOND);
 
-struct task *current_task;
-
 static void (*slice_end_stub)(void);
+static const struct gate_entry *slice_end_entry; /* the one for code that has a meter */
 
 /* The counter lies in the program's memory, so it is checked: it only ever falls, and no further than -1. */
 static void count_blocks(struct task *task)
@@ -51,32 +51,96 @@ static void take_cpu(struct task *task)
         burst_start(&task->burst, task->pe);
 }
 
-static void run(struct task *task)
+static void begin_slice(struct task *task)
 {
-    task->state = TASK_RUNNING;
     task->owed_ns = 0;
     *task->blocks_left = task->blocks_given = task->slice_blocks;
     if (task->meter)
         meter_set_slice(task->meter, task->slice_ns * 1000);
-    current_task = task;
-    fiber_enter(&task->fiber);
-    current_task = NULL;
+}
+
+static void enter(struct task *task)
+{
+    for (;;) {
+        current_task = task;
+        fiber_enter(&task->fiber);
+        current_task = NULL;
+        if (G_LIKELY(!task->settles))
+            break;
+        stretch_finish(g_steal_pointer(&task->settles)->stretch);
+    }
     count_blocks(task);
     if (G_UNLIKELY(task->has_lost_count) && !task->signal) {
-        task->state = TASK_ENDING;
+        task->left_as = TASK_ENDING;
         task->signal = SIGSEGV;
         task->crash = g_memdup2(&(struct crash){"a global array was overrun"}, sizeof(struct crash));
     }
-    task->burst.left_ns = MIN(task->owed_ns, TIME_LIMIT);
-    task->paid_ns += task->burst.left_ns;
+}
+
+bool task_run_slice(struct task *task, time_ns *cost_ns)
+{
+    begin_slice(task);
+    enter(task);
+    *cost_ns = task->owed_ns;
+    return task->left_as == TASK_READY;
+}
+
+/* Its slice ran out in its own code, with no call of the emulator's under way beneath that. Another rank's
+ * dlopen would change the list of modules that they share. */
+static bool may_stretch(const struct task *task)
+{
+    const struct gate *gate = &task->gate;
+    return task->left_as == TASK_READY && gate->call && gate->call->entry == slice_end_entry &&
+           !gate->upcall->call && !task->onlookers && !task->interrupt && !task->image->program->uses_dlopen;
+}
+
+static void report_uncounted(struct meter *meter, struct program_costs *costs)
+{
+    while (meter->uncounted_count) {
+        int number = meter->uncounted[--meter->uncounted_count];
+        costs->uncounted[number / 8] |= 1 << number % 8;
+    }
+}
+
+static void end_stretch(struct task *task)
+{
+    g_clear_pointer(&task->stretch, stretch_close);
+    task->gate.is_in_stretch = false;
+}
+
+/* Runs it until it yields, and returns what that cost. A stretch may have done all or part of this. */
+static time_ns run(struct task *task)
+{
+    if (G_UNLIKELY(task->stretch)) {
+        time_ns cost_ns;
+        if (stretch_next(task->stretch, &cost_ns))
+            return cost_ns;
+        end_stretch(task);
+    }
+    task->state = TASK_RUNNING;
+    if (task->left_as != TASK_RUNNING && task->left_as != TASK_ENDING)
+        begin_slice(task);
+    if (task->left_as != TASK_ENDING)
+        enter(task);
+    task->state = task->left_as;
+    time_ns cost_ns = task->owed_ns;
+    if (task->meter && G_UNLIKELY(task->meter->uncounted_count))
+        report_uncounted(task->meter, task->image->program->costs);
+    if (may_stretch(task)) {
+        task->gate.is_in_stretch = true;
+        task->stretch = stretch_open(task);
+    }
+    return cost_ns;
 }
 
 static void resume(struct burst *burst)
 {
     struct task *task = OWNER(burst, struct task, burst);
     if (task->state != TASK_ENDING) {
-        run(task);
-        if (G_LIKELY(!task->cut_off)) {
+        time_ns cost_ns = run(task);
+        burst->left_ns = MIN(cost_ns, TIME_LIMIT);
+        task->paid_ns += burst->left_ns;
+        if (G_LIKELY(task->state != TASK_ENDING || !task->cut_off)) {
             take_cpu(task);
             return;
         }
@@ -109,7 +173,8 @@ static void open_meter(struct task *task, const struct params *params)
 {
     if (!slice_end_stub) {
         slice_end_stub = (void (*)(void))symbol_function("t3e_slice_end")->stub;
-        hooks_open(symbol_function("t3e_slice_end_at")->stub);
+        slice_end_entry = symbol_function("t3e_slice_end_at");
+        hooks_open(slice_end_entry->stub);
     }
     struct program_costs *costs = task->image->program->costs;
     costs->model = costs->model ? costs->model : cost_model_new(params);
@@ -129,13 +194,14 @@ void task_start(struct task *task, struct pe *pe, const struct params *params, i
     task->pe = pe;
     task->fiber.entry = run_main;
     task->burst = (struct burst){.weight = cpu_weight(nice), .done = resume};
-    task->state = TASK_READY;
+    task->state = task->left_as = TASK_READY;
     take_cpu(task);
 }
 
 void task_destroy(struct task *task)
 {
     g_assert(task != current_task);
+    end_stretch(task);
     burst_stop(&task->burst);
     fiber_abandon(&task->fiber);
     g_clear_pointer(&task->crash, g_free);
@@ -167,6 +233,18 @@ void task_wake(struct task *task)
     take_cpu(task);
 }
 
+/* Fibers do not nest, so a running task steps out of its own. No virtual time passes. */
+void task_settle_slowly(struct task *task)
+{
+    struct task *caller = current_task;
+    if (!caller) {
+        stretch_finish(task->stretch);
+        return;
+    }
+    caller->settles = task;
+    fiber_leave(&caller->fiber);
+}
+
 time_ns task_now(struct task *task)
 {
     count_blocks(task);
@@ -175,9 +253,9 @@ time_ns task_now(struct task *task)
 
 static void yield(struct task *task, enum task_state state)
 {
-    task->state = state;
+    task->left_as = state;
     fiber_leave(&task->fiber);
-    if (G_UNLIKELY(task->interrupt)) {
+    if (!task->gate.is_in_stretch && G_UNLIKELY(task->interrupt)) {
         void (*interrupt)(struct task * task) = task->interrupt;
         task->interrupt = NULL;
         bool was_interrupted = task->is_interrupted;
@@ -238,6 +316,11 @@ void task_end(struct task *task, int signal)
     task->signal = signal;
     yield(task, TASK_ENDING);
     g_assert_not_reached();
+}
+
+void task_end_stretch(void)
+{
+    yield(current_task, TASK_RUNNING);
 }
 
 EXPORT void t3e_slice_end(void);

@@ -9,6 +9,7 @@
 #include "pe/fiber.h"
 #include "pe/gate.h"
 #include "pe/loader/image.h"
+#include "pe/threads.h"
 
 enum task_state { TASK_NEW, TASK_READY, TASK_RUNNING, TASK_BLOCKED, TASK_ENDING, TASK_ENDED };
 
@@ -16,11 +17,15 @@ struct task {
     struct gate gate; /* first, where x86_64/gate.S finds it */
     struct pe *pe;
     enum task_state state;
+    enum task_state left_as; /* by its fiber, which in a stretch is ahead of `state` */
+    struct stretch *stretch; /* or NULL */
+    int32_t onlookers;    /* who may touch its memory or interrupt it at any time, so it has no stretches */
+    struct task *settles; /* or NULL: it has left its fiber for a moment, for task_settle of that one */
     bool paused;
-    bool cut_off;        /* by Ctrl-C, which also stops the clock, so it ends without paying what it owes */
-    bool counted;        /* its program counts blocks, so it was not built with --no-count */
-    bool is_interrupted; /* it is in `interrupt` */
-    bool has_lost_count; /* the program wrote over its counter */
+    volatile bool cut_off; /* by Ctrl-C, which also stops the clock, so it ends without paying what it owes */
+    bool counted;          /* its program counts blocks, so it was not built with --no-count */
+    bool is_interrupted;   /* it is in `interrupt` */
+    bool has_lost_count;   /* the program wrote over its counter */
     /* For host_memory.c, whose timer sets the last two. */
     volatile bool is_filling_memory; /* it is in memset or the like, which may be cut short */
     volatile bool is_over_host_memory, needs_attention;
@@ -47,9 +52,6 @@ struct task {
     struct fiber fiber;
 };
 
-/* The task whose fiber is running, or NULL. It is global because programs' calls carry no context. */
-extern struct task *current_task;
-
 /* Set `main`, `ended`, `blocks_left`, the gate and the fiber's stack first. */
 void task_start(struct task *task, struct pe *pe, const struct params *params, int nice);
 
@@ -62,6 +64,19 @@ void task_continue(struct task *task, struct pe *pe);
 
 /* Does nothing unless the task is blocked. */
 void task_wake(struct task *task);
+
+void task_settle_slowly(struct task *task);
+
+/* Call before touching the memory of a task that has no onlookers, or adding one. If it is in a stretch, this
+ * brings it to the end, so that what is seen does not depend on how far a thread has got. */
+static inline void task_settle(struct task *task)
+{
+    if (G_UNLIKELY(task->stretch))
+        task_settle_slowly(task);
+}
+
+/* For stretch.c, on any thread. False if the task stopped short of the slice's end. */
+bool task_run_slice(struct task *task, time_ns *cost_ns);
 
 /* The rest is for the running task itself. */
 

@@ -6,7 +6,7 @@ _t3e() {
     [[ ${COMP_LINE:COMP_POINT-1:1} != ' ' ]] || typed+=('')
     while ((first < ${#typed[@]} - 1)) && [[ ${typed[first]} == -* ]]; do
         case ${typed[first]} in
-        -[mcf] | --machine | --set | --seed | --trace | --trace-limit | --loops | --command | --file) ((first += 2)) ;;
+        -[mcf] | --machine | --set | --seed | --trace | --trace-limit | --loops | --threads | --command | --file) ((first += 2)) ;;
         *) ((first += 1)) ;;
         esac
     done

@@ -1,5 +1,6 @@
 /* t3e's command line. */
 #include "pe/inputs.h"
+#include "pe/threads.h"
 #include "pe/units.h"
 #include "shell/command.h"
 #include "shell/console.h"
@@ -12,7 +13,7 @@
 #include <unistd.h>
 
 struct arguments {
-    char *machine, *seed, *loops, *line, *script, *trace, *trace_limit, **overrides, **words;
+    char *machine, *seed, *loops, *threads, *line, *script, *trace, *trace_limit, **overrides, **words;
     gboolean json, quiet, interactive, echo, version, shims, complete;
 };
 
@@ -31,6 +32,8 @@ static bool parse_arguments(struct arguments *given, char **argv, GError **error
          "Stop tracing at this size (default 256M)", "SIZE"},
         {"complete", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &given->complete, NULL, NULL},
         {"loops", 0, 0, G_OPTION_ARG_FILENAME, &given->loops, "Open at most N libuv loops", "N"},
+        {"threads", 0, 0, G_OPTION_ARG_FILENAME, &given->threads,
+         "Compute on N host threads (default one a core)", "N"},
         {"command", 'c', 0, G_OPTION_ARG_FILENAME, &given->line, "Run these commands", "'CMD; CMD'"},
         {"file", 'f', 0, G_OPTION_ARG_FILENAME, &given->script, "Run this script", "SCRIPT"},
         {"interactive", 'i', 0, G_OPTION_ARG_NONE, &given->interactive,
@@ -57,11 +60,13 @@ static bool parse_arguments(struct arguments *given, char **argv, GError **error
 
 static bool configure(struct session *session, const struct arguments *given, GError **error)
 {
-    int64_t seed = 1, loops = 0, trace_bytes = 256 << 20;
+    int64_t seed = 1, loops = 0, threads = 0, trace_bytes = 256 << 20;
     if ((given->seed && !parse_integer(given->seed, 0, INT64_MAX, &seed, error)) ||
         (given->trace_limit && !parse_size(given->trace_limit, &trace_bytes, error)) ||
-        (given->loops && !parse_integer(given->loops, 1, INT32_MAX, &loops, error)))
+        (given->loops && !parse_integer(given->loops, 1, INT32_MAX, &loops, error)) ||
+        (given->threads && !parse_integer(given->threads, 1, MOST_THREADS, &threads, error)))
         return false;
+    threads_set_count((int)threads);
     bool has_work = given->words[1] || given->line || given->script;
     *session = (struct session){.machine_name = given->machine,
                                 .overrides = given->overrides,

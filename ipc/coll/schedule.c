@@ -290,8 +290,10 @@ static void hold_type(struct datatype *type)
 static int release(struct request *request)
 {
     struct collective *coll = OWNER(request, struct collective, request);
-    if (coll->is_nonblocking)
+    if (coll->is_nonblocking) {
         visit_types(coll, datatype_release);
+        request->mpi->rank->task.onlookers--;
+    }
     while (coll->scratch) {
         struct scratch_block *block = coll->scratch;
         coll->scratch = block->next;
@@ -378,10 +380,17 @@ void collective_run(struct collective *coll)
     collective_fail(mpi, is_mpi, MPI_ERR_TRUNCATE, why);
 }
 
-struct request *collective_start(struct collective *coll)
+/* It will work in the rank's memory while the program goes on. */
+static void make_nonblocking(struct collective *coll)
 {
     coll->is_nonblocking = true;
+    coll->request.mpi->rank->task.onlookers++;
     visit_types(coll, hold_type);
+}
+
+struct request *collective_start(struct collective *coll)
+{
+    make_nonblocking(coll);
     launch(coll);
     return &coll->request;
 }
@@ -409,7 +418,7 @@ MPI_Request collective_persist(struct collective *coll)
     static const struct request_kind kind = {.describe = describe, .release = release, .start = restart};
     coll->request.kind = &kind;
     coll->request.pending = 0;
-    coll->request.inactive = coll->is_nonblocking = true;
-    visit_types(coll, hold_type);
+    coll->request.inactive = true;
+    make_nonblocking(coll);
     return handle_new(coll->request.mpi, KIND_REQUEST, &coll->request);
 }

@@ -77,6 +77,7 @@ static void blame_buffer(const struct request *request, const char *fault)
 
 void envelope_pack(struct envelope *envelope, const struct request *send)
 {
+    task_settle(&send->mpi->rank->task);
     if (!buffer_pack(send->buffer, envelope->data, envelope->bytes))
         blame_buffer(send, not_valid);
 }
@@ -105,6 +106,9 @@ void envelope_unpack(const struct envelope *envelope, struct request *receive)
     const struct message_costs *costs = receive->comm->costs;
     int64_t bytes = MIN(envelope->bytes, buffer_bytes(receive->buffer));
     g_assert(envelope->data || envelope->send);
+    task_settle(&receive->mpi->rank->task);
+    if (!envelope->data)
+        task_settle(&envelope->sender->rank->task);
     envelope_read(envelope, receive);
     if (G_UNLIKELY(bytes < envelope->bytes)) {
         receive->status.MPI_ERROR = MPI_ERR_TRUNCATE;

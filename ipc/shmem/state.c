@@ -47,6 +47,8 @@ static void create(struct world *world)
         struct shmem_rank *sh = world->ranks[i].shmem = &all->ranks[i];
         sh->rank = &world->ranks[i];
         sh->all = all;
+        task_settle(&sh->rank->task);
+        sh->rank->task.onlookers++;
         endpoint_open(&sh->memory, world->transport, sh->rank->endpoint.pe);
         sh->memory.account = sh->rank->endpoint.account;
         sh_teams_open(sh);

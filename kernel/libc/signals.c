@@ -260,6 +260,7 @@ static time_ns set_alarm(struct rank *rank, time_ns after_ns, time_ns interval_n
     time_ns left_ns = event_scheduled(&process->alarm) ? MAX(1, process->alarm_ns - clock->now) : 0;
     clock_cancel(clock, &process->alarm);
     signals_of(process)->interval_ns = interval_ns;
+    rank->task.onlookers += !process->alarm.fire;
     process->alarm.fire = ring;
     if (after_ns && clock->now < TIME_LIMIT)
         clock_schedule(clock, &process->alarm, process->alarm_ns = clock->now + after_ns);

@@ -38,11 +38,12 @@ static void warn(const struct rank *rank, const char *text)
 }
 
 /* Static data counts only where it is touched, since many programs declare far more than they use. */
-static void check_static_data(const struct rank *rank)
+static void check_static_data(struct rank *rank)
 {
     const struct pe *pe = rank->task.pe;
     if (!pe || (int64_t)rank->image.program->static_bytes <= pe->memory_bytes)
         return;
+    task_settle(&rank->task);
     int64_t bytes = (int64_t)image_touched_bytes(&rank->image);
     if (bytes > pe->memory_bytes)
         rank_warn(rank, "static", "it used %s of static data, and its PE has %s (pe.memory)",

@@ -11,7 +11,7 @@
 
 #include "pe/cost/hooks/cache.h"
 
-enum { MOST_PLANS = 32 };
+enum { MOST_PLANS = 32, MOST_UNCOUNTED = 32 };
 
 /* One of FFTW's, and what running it costs. */
 struct priced_plan {
@@ -36,6 +36,10 @@ struct meter {
     const struct cost_model *model;
     const char *base; /* of the rank's image. Addresses count from here, so its place changes nothing */
     struct caches caches;
+
+    unsigned uncounted_count;
+    uint16_t
+        uncounted[MOST_UNCOUNTED]; /* the numbers of calls that took no time, until the program has them */
 
     struct priced_plan plans[MOST_PLANS], *new_plan; /* the second while a planner runs */
     unsigned plan_count;

@@ -36,6 +36,7 @@ const struct symbol_variable *symbol_variable(const char *name)
 static const struct symbol_list *list_of(const char *name)
 {
     TABLE_EACH (symbol_lists, struct symbol_list, row) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the linker fills the table */
         if (name ? (*row)->names && name_is_among(name, (*row)->names) : !(*row)->names)
             return *row;
     }
@@ -132,6 +133,18 @@ static struct gate_entry bind(const char *name)
     return (struct gate_entry){.function = function, .kind = GATE_PURE};
 }
 
+/* Whether it touches nothing but its arguments and the caller's own process, and tells nothing of the thread.
+ */
+static bool is_private(const char *name)
+{
+    if (g_str_has_prefix(name, "_ZGV") || (in_host(LIBM_SO, name) && !in_host(LIBC_SO, name)))
+        return true;
+    return name_is_among(name,
+                         "t3e_slice_end_at memcpy memmove mempcpy memset memcmp bcmp memchr strlen strcmp "
+                         "strncmp strcpy strncpy strchr abs labs frexp ldexp modf scalbn copysign "
+                         "rand random rand_r drand48 erand48 lrand48");
+}
+
 static bool is_variadic(const char *name)
 {
     return strstr(name, "printf") || strstr(name, "scanf") ||
@@ -148,6 +161,7 @@ const struct gate_entry *symbol_function(const char *name)
         struct gate_entry bound = bind(name);
         bound.name = name_intern(name);
         bound.argument_bytes = is_variadic(name) ? VARIADIC_BYTES : ARGUMENT_BYTES;
+        bound.is_private = is_private(name);
         entry = library_price_entry(&bound);
         if (entry->function)
             gate_open(entry);

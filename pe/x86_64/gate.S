@@ -1,8 +1,11 @@
 /* The gate's changes of stack. See pe/gate.h for the structures; a task begins with its struct gate. */
 
+#include "thread.inc"
+
 #define ENTRY_FUNCTION 8
 #define ENTRY_ARGUMENT_BYTES 16
 #define ENTRY_KIND 20
+#define ENTRY_IS_PRIVATE 48
 #define KIND_LIBRARY 3
 #define CALL_ENTRY 0
 #define CALL_PROGRAM_FRAME 8
@@ -15,6 +18,7 @@
 #define GATE_CALL 8
 #define GATE_THREAD_POINTER 16
 #define GATE_ERRNO 24
+#define GATE_IS_IN_STRETCH 40
 
 	.macro	function name
 	.globl	\name
@@ -45,11 +49,31 @@ set_thread_pointer:
 	.endr
 	ret
 
+/* task_end_stretch, which leaves the registers of arguments and results as they are. */
+	.type	end_stretch, @function
+end_stretch:
+	.irp	register, rax, rcx, rdx, rsi, rdi, r8, r9, r11
+	push	%\register
+	.endr
+	sub	$8*16+8, %rsp
+	.irp	number, 0, 1, 2, 3, 4, 5, 6, 7
+	movaps	%xmm\number, 16*\number(%rsp)
+	.endr
+	call	task_end_stretch
+	.irp	number, 0, 1, 2, 3, 4, 5, 6, 7
+	movaps	16*\number(%rsp), %xmm\number
+	.endr
+	add	$8*16+8, %rsp
+	.irp	register, r11, r9, r8, rdi, rsi, rdx, rcx, rax
+	pop	%\register
+	.endr
+	ret
+
 /* The two directions, for a task whose gate is in %r12. Only a program with thread-local data pays. */
 	.macro	use_host_thread_pointer
 	cmpq	$0, GATE_THREAD_POINTER(%r12)
 	je	.Ldone\@
-	mov	gate_host_thread_pointer(%rip), %r13
+	mov	THREAD_POINTER, %r13
 	call	set_thread_pointer
 .Ldone\@:
 	.endm
@@ -72,7 +96,7 @@ function gate_enter
 	.cfi_def_cfa_register %rbp
 
 	/* Move to the kernel stack, below the innermost upcall that the program has not left by longjmp. */
-	mov	current_task(%rip), %r10
+	mov	THREAD_TASK, %r10
 	mov	GATE_UPCALL(%r10), %rsp
 1:	cmp	UPCALL_LIMIT(%rsp), %rbp
 	jb	2f
@@ -92,8 +116,15 @@ function gate_enter
 	mov	%rbx, GATE_CALL(%r12)
 	use_host_thread_pointer
 
+	/* A call that is not private ends a stretch, and goes on on the main thread. */
+	cmpb	$0, GATE_IS_IN_STRETCH(%r12)
+	je	6f
+	cmpb	$0, ENTRY_IS_PRIVATE(%r11)
+	jne	6f
+	call	end_stretch
+
 	/* Copy what may be arguments on the program's stack. */
-	mov	ENTRY_ARGUMENT_BYTES(%r11), %r13d
+6:	mov	ENTRY_ARGUMENT_BYTES(%r11), %r13d
 	sub	%r13, %rsp
 3:	movups	(%rbp,%r13), %xmm15
 	sub	$16, %r13
@@ -106,10 +137,11 @@ function gate_enter
 	call	*ENTRY_FUNCTION(%r11)
 	jmp	.Lleave
 4:	mov	GATE_ERRNO(%r12), %r14
-	mov	gate_host_errno(%rip), %r15
+	mov	THREAD_ERRNO, %r15
 	mov	(%r14), %r13d
 	mov	%r13d, (%r15)
 	call	*ENTRY_FUNCTION(%r11)
+	mov	THREAD_ERRNO, %r15	/* the thread may be another by now */
 	mov	(%r15), %ecx
 	mov	%ecx, (%r14)
 
@@ -135,7 +167,7 @@ function gate_enter
 
 function gate_return
 	mov	%rdi, %rax
-	mov	current_task(%rip), %r12
+	mov	THREAD_TASK, %r12
 	mov	GATE_CALL(%r12), %rbx
 	mov	CALL_PROGRAM_FRAME(%rbx), %rbp
 	jmp	.Lleave
@@ -171,7 +203,7 @@ function gate_switch_to_program
 /* The function has returned to that stub. No register is trusted, since it may have overrun its stack. */
 function gate_upcall_returned
 	mov	%rsp, %rbp
-	mov	current_task(%rip), %r12
+	mov	THREAD_TASK, %r12
 	mov	GATE_UPCALL(%r12), %rsp
 1:	cmp	UPCALL_PROGRAM_STACK(%rsp), %rbp
 	je	2f
@@ -183,7 +215,10 @@ function gate_upcall_returned
 	popq	GATE_UPCALL(%r12)
 	popq	GATE_CALL(%r12)
 	use_host_thread_pointer
-	add	$8, %rsp
+	cmpb	$0, GATE_IS_IN_STRETCH(%r12)
+	je	4f
+	call	end_stretch
+4:	add	$8, %rsp
 	.irp	register, r15, r14, r13, r12, rbx, rbp
 	pop	%\register
 	.endr
@@ -193,7 +228,7 @@ function gate_upcall_returned
 
 function gate_restore_thread_pointer
 	push	%r13
-	mov	gate_host_thread_pointer(%rip), %r13
+	mov	THREAD_POINTER, %r13
 	call	set_thread_pointer
 	pop	%r13
 	ret

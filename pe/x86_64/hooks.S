@@ -1,9 +1,10 @@
 /* The way from the middle of a program's code into pe/cost/hooks/, and back with every register as it was. */
 
+#include "thread.inc"
+
 #define GATE_UPCALL 0
 #define BLOCK_COUNTER 4
 #define RED_ZONE 128
-#define OWN_STACK_BYTES 131072
 #define FRAME (11*8+RED_ZONE)	/* from the saved registers to the block's stack pointer */
 #define VECTOR_STATE 0xe7	/* x87, SSE, AVX and AVX-512 */
 #define VECTOR_STATE_BYTES 2688
@@ -18,18 +19,18 @@
 	.type	t3e_price_block, @function
 	.p2align 4
 t3e_price_block:
-	mov	%rsp, program_stack(%rip)
-	lea	own_stack+OWN_STACK_BYTES(%rip), %rsp
+	mov	%rsp, THREAD_PROGRAM_STACK
+	mov	THREAD_HOOK_STACK, %rsp
 	.irp	register, r15, r14, r13, r12, r11, r10, r9, r8, rdi, rsi, rbp
 	push	%\register
 	.endr
-	push	program_stack(%rip)
+	push	THREAD_PROGRAM_STACK
 	.irp	register, rbx, rdx, rcx, rax
 	push	%\register
 	.endr
 	movslq	4(%r11), %rax
 	lea	4(%r11,%rax), %rax
-	mov	%rax, way_back(%rip)
+	mov	%rax, THREAD_WAY_BACK
 	movslq	(%r11), %rbx
 	add	%r11, %rbx
 	mov	%rbx, %rdi
@@ -41,16 +42,16 @@ t3e_price_block:
 	.irp	register, rax, rcx, rdx, rbx, rbp, rbp, rsi, rdi, r8, r9, r10
 	pop	%\register
 	.endr
-	mov	program_stack(%rip), %rsp
+	mov	THREAD_PROGRAM_STACK, %rsp
 	jnz	end_slice
 	mov	(%r11), %r11d
-	jmp	*way_back(%rip)
+	jmp	*THREAD_WAY_BACK
 
 /* Other ranks will run, so every register is saved, on the program's stack. %r11 points at the counter. To
  * whoever walks the stack, the block itself was interrupted. */
 end_slice:
 	lea	-RED_ZONE(%rsp), %rsp
-	push	way_back(%rip)
+	push	THREAD_WAY_BACK
 	.irp	register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbx
 	push	%\register
 	.endr
@@ -98,11 +99,6 @@ end_slice:
 	ret	$RED_ZONE
 	.cfi_endproc
 
-	.lcomm	program_stack, 8
-	.lcomm	way_back, 8
-	.local	own_stack
-	.comm	own_stack, OWN_STACK_BYTES, 16
-
 /* From a stub or from the gate, with a struct priced_call in %r11 and the routine's arguments in place. */
 	.macro	price_call name, changes_stack
 	.globl	\name
@@ -117,7 +113,7 @@ end_slice:
 	mov	%r11, %rdi
 	mov	%rsp, %rsi
 	.if	\changes_stack
-	mov	current_task(%rip), %rax
+	mov	THREAD_TASK, %rax
 	mov	GATE_UPCALL(%rax), %rsp
 	.endif
 	and	$-16, %rsp

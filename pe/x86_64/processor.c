@@ -1,20 +1,25 @@
 /* The gate's stubs, which are made at run time, and the facts of the ELF ABI for x86-64. */
 #include "pe/x86_64/processor.h"
 
+#include "pe/threads.h"
+
+#include <asm/prctl.h>
 #include <elf.h>
-#include <errno.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* gate.S has these as numbers. */
 _Static_assert(offsetof(struct gate_entry, kind) == 20 && GATE_LIBRARY == 3, "struct gate_entry");
 _Static_assert(sizeof(struct gate_call) == 64 && sizeof(struct upcall) == 32, "the kernel stack's records");
-_Static_assert(offsetof(struct gate, error_number) == 24, "struct gate");
+_Static_assert(offsetof(struct gate_entry, is_private) == 48, "struct gate_entry");
+_Static_assert(offsetof(struct gate, is_in_stretch) == 40, "struct gate");
+_Static_assert(offsetof(struct host_thread, way_back) == 48, "struct host_thread");
 
 /* Read by gate.S. */
-void *gate_upcall_stub, *gate_host_thread_pointer;
-int *gate_host_errno;
+void *gate_upcall_stub;
 bool gate_can_write_fs; /* without a system call */
 
 /* Read by hooks.S. */
@@ -34,7 +39,7 @@ static void *add_stub(const char *before, const void *word, const char *after)
                      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     g_assert(stubs != MAP_FAILED && count < MOST_STUBS);
     char *stub = stubs + count++ * STUB_BYTES, *page = stub - (uintptr_t)stub % PAGE_BYTES;
-    mprotect(page, PAGE_BYTES, PROT_READ | PROT_WRITE);
+    mprotect(page, PAGE_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC); /* other threads may be in the page */
     char *rest = mempcpy(mempcpy(stub, before, strlen(before)), &word, sizeof word);
     memcpy(rest, after, strlen(after)); /* NOLINT: code needs no final NUL */
     mprotect(page, PAGE_BYTES, PROT_READ | PROT_EXEC);
@@ -46,8 +51,6 @@ void gate_open(struct gate_entry *entry)
     if (!gate_upcall_stub) {
         /* call *%r11; movabs $gate_upcall_returned, %rcx; jmp *%rcx */
         gate_upcall_stub = add_stub("\x41\xff\xd3\x48\xb9", (const void *)gate_upcall_returned, "\xff\xe1");
-        gate_host_thread_pointer = __builtin_thread_pointer();
-        gate_host_errno = &errno;
         gate_can_write_fs = getauxval(AT_HWCAP2) & HAS_FSGSBASE;
     }
     entry->enter = entry->kind == GATE_DIRECT ? entry->function : (void *)gate_enter;
@@ -58,6 +61,12 @@ void gate_open(struct gate_entry *entry)
     }
     /* movabs $entry, %r11; jmp *(%r11) */
     entry->stub = add_stub("\x49\xbb", entry, "\x41\xff\x23");
+}
+
+void this_thread_set(struct host_thread *thread)
+{
+    thread->self = thread;
+    syscall(SYS_arch_prctl, ARCH_SET_GS, (uintptr_t)thread - (uintptr_t)&main_thread);
 }
 
 void hooks_open(void *slice_end_stub)

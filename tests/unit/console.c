@@ -56,7 +56,7 @@ static int stop(G_GNUC_UNUSED void **state)
 
 TEST(tab_completes_and_history_recalls)
 {
-    type("mppr\t-n 2 --lab\tHF\the\t\n", "on PE 690-691");
+    type("mppr\t-n 2 --lab\tHF\thel\t\n", "on PE 690-691");
     type("\033[A\n", "apid 2 (hello)");
     type("mpprun -n 2 busy &\n", "apid 3");
     type("kill \t\n", "operator killed it");

@@ -30,6 +30,7 @@ static void count_window(struct mpi_rank *mpi, int change)
         task_set_slice(task, MIN(task->slice_ns, rma->short_slice_ns));
     }
     rma->windows += change;
+    task->onlookers += change;
     if (!rma->windows && !mpi->rank->shmem)
         task_set_slice(task, rma->usual_slice_ns);
 }

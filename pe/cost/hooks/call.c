@@ -60,6 +60,16 @@ static int64_t price_ps(struct meter *meter, const struct priced_call *call, uin
     return routine->price_ps(&work);
 }
 
+static void note_uncounted(struct meter *meter, const struct priced_call *call)
+{
+    for (unsigned i = 0; i < meter->uncounted_count; i++) {
+        if (meter->uncounted[i] == call->number)
+            return;
+    }
+    if (meter->uncounted_count < MOST_UNCOUNTED)
+        meter->uncounted[meter->uncounted_count++] = (uint16_t)call->number;
+}
+
 static void charge(struct meter *meter, const struct priced_call *call, uintptr_t *frame)
 {
     /* A program that is not priced by its instructions keeps the prices in kernel/libc/work.c. */
@@ -67,7 +77,7 @@ static void charge(struct meter *meter, const struct priced_call *call, uintptr_
         return;
     int64_t cost_ps = meter->counter ? price_ps(meter, call, frame) : UNCOUNTED;
     if (cost_ps == UNCOUNTED)
-        current_task->image->program->costs->uncounted[call->number / 8] |= 1 << call->number % 8;
+        note_uncounted(meter, call);
     meter->is_in_library = !call->function;
     meter_charge(meter, CLAMP(cost_ps, 0, (int64_t)1 << 58));
 }
