@@ -111,8 +111,10 @@ static void write_rank_span(struct tracer *tracer, const struct rank_span *span)
         return;
     int thread = open_rank(trace, span);
     char message[64] = "";
-    if (span->peer >= 0)
+    if (span->peer >= 0 && span->tag >= 0)
         g_snprintf(message, sizeof message, ",\"peer\":%d,\"tag\":%d", span->peer, span->tag);
+    else if (span->peer >= 0)
+        g_snprintf(message, sizeof message, ",\"peer\":%d", span->peer);
     EMIT(trace,
          "\"ph\":\"X\",\"name\":%s,\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,\"ts\":" TIME ",\"dur\":" TIME
          ",\"args\":{\"rank\":%d%s%s%s}",

@@ -66,11 +66,11 @@ point() {
         >/dev/null
 }
 
-# press SELECTOR KEY...: a key is a character, or "left", "right" or "enter".
+# press SELECTOR KEY...: a key is a character, or "left", "right", "enter" or "up".
 press() {
     in_page "document.querySelector('$1').focus()" >/dev/null
     webdriver /actions "$(printf '%s\n' "${@:2}" | jq -Rn '{actions: [{type: "key", id: "keys", actions: [inputs |
-        {value: ({left: "\ue012", right: "\ue014", enter: "\ue007"}[.] // .)} | .type = ("keyDown", "keyUp")]}]}')" >/dev/null
+        {value: ({left: "\ue012", right: "\ue014", enter: "\ue007", up: "\ue013"}[.] // .)} | .type = ("keyDown", "keyUp")]}]}')" >/dev/null
 }
 
 the_console_is_empty() {

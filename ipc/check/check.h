@@ -44,6 +44,7 @@ void check_match(struct request *receive, struct envelope *envelope);
 void check_before_unpack(struct request *receive);
 void check_after_unpack(struct request *receive);
 void check_retire(struct envelope *envelope);
+void check_finish(struct request *request); /* the program learns that it is complete */
 void check_forget(struct request *request); /* it is freed without a wait */
 
 /* collectives.c: a buffer of `blocks` times that size, which a collective is given; and then its start. */

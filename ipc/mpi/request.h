@@ -50,6 +50,7 @@ struct request {
 
     int32_t pending; /* 0 when complete */
     bool awaited, inactive, is_receive;
+    bool is_watched;   /* it is one of the program's own transfers, in a world that has a watch */
     time_ns time_ns;   /* when it started; then when it completed, which may be ahead of the clock */
     time_ns finish_ns; /* CPU time that the rank owes once it learns of completion */
     MPI_Status status; /* MPI_ERROR is MPI_ERR_TRUNCATE if more was sent than fits */
@@ -114,8 +115,8 @@ void mpi_defer(struct mpi_rank *mpi, struct deferred_work *work);
 /* Blocks until it is complete and its time has come, and charges `finish_ns`. Never raises. */
 void request_wait(struct request *request);
 
-/* For ipc/check/: the program learns that a transfer is complete. */
-void check_finish(struct request *request);
+/* Tells the watch that the program has learnt that a transfer is complete. */
+void transfer_watch_finish(struct request *request);
 
 /* The same for one that is known to be complete. */
 static inline void request_finish(struct request *request)
@@ -125,8 +126,8 @@ static inline void request_finish(struct request *request)
         task_charge(task, MAX(0, request->time_ns - task_now(task)));
     task_charge(task, request->finish_ns);
     request->finish_ns = 0;
-    if (G_UNLIKELY(request->checked))
-        check_finish(request);
+    if (G_UNLIKELY(request->is_watched))
+        transfer_watch_finish(request);
 }
 
 /* Says what went wrong with it, given its error code. */

@@ -35,21 +35,44 @@ static enum protocol choose_protocol(const struct request *send, int64_t bytes)
     return send->mpi->eager_bytes + bytes < shared->eager_total_bytes ? PROTOCOL_EAGER : PROTOCOL_RENDEZVOUS;
 }
 
+/* `peer` is a rank of the communicator, or negative if it is not yet known. */
+static void name_peer(const struct request *request, int32_t peer, int32_t tag)
+{
+    if (peer >= 0)
+        watch_peer(request->mpi->rank, group_at(request->comm->peers, peer), tag);
+}
+
+static void watch_start(struct request *request)
+{
+    request->is_watched = request->channel == CHANNEL_PROGRAM;
+    if (request->is_watched)
+        name_peer(request, request->peer, request->tag);
+}
+
 static void watch_send(struct request *send, struct envelope *envelope)
 {
     struct rank *rank = send->mpi->rank;
-    watch_data(rank, send_peer(send)->number, send->channel == CHANNEL_PROGRAM ? send->tag : -1,
-               envelope->bytes);
+    watch_start(send);
+    watch_data(rank, send_peer(send)->number, envelope->bytes);
     if (is_checked(rank))
         check_send(send, envelope);
 }
 
-static void watch_match(struct request *receive, struct envelope *envelope)
+static void watch_receive(struct request *receive)
 {
-    if (receive->channel == CHANNEL_PROGRAM)
-        watch_receipt(receive->mpi->rank, envelope->sender->rank->number, envelope->arrival.key.tag);
-    if (envelope->checked)
-        check_match(receive, envelope);
+    watch_start(receive);
+    if (is_checked(receive->mpi->rank))
+        check_receive(receive);
+}
+
+void transfer_watch_finish(struct request *request)
+{
+    if (request->is_receive)
+        name_peer(request, request->status.MPI_SOURCE, request->status.MPI_TAG);
+    else
+        name_peer(request, request->peer, request->tag);
+    if (request->checked)
+        check_finish(request);
 }
 
 /* 1. The sender posts an envelope. The data is copied into it unless the send's buffer is sure to last. */
@@ -96,8 +119,8 @@ void transfer_send(struct request *send, time_ns when)
 static void match(struct request *receive, struct envelope *envelope, time_ns when)
 {
     struct rank *rank = receive->mpi->rank;
-    if (G_UNLIKELY(rank->world->watch))
-        watch_match(receive, envelope);
+    if (G_UNLIKELY(envelope->checked))
+        check_match(receive, envelope);
     if (envelope->protocol == PROTOCOL_RENDEZVOUS) {
         envelope->receive = receive;
         envelope_answer(envelope, rank, go_ahead, when);
@@ -155,8 +178,8 @@ void transfer_receive(struct request *receive, time_ns when)
     }
     if (G_UNLIKELY(mpi->rank->world->survival) && transfer_fail_if_doomed(receive, when))
         return;
-    if (is_checked(mpi->rank))
-        check_receive(receive);
+    if (G_UNLIKELY(mpi->rank->world->watch))
+        watch_receive(receive);
     struct envelope *envelope = first_envelope(receive);
     if (envelope) {
         matcher_remove_message(&mpi->matcher, &envelope->arrival);
@@ -238,9 +261,9 @@ void transfer_accept(struct request *receive, time_ns when)
     struct envelope *envelope = g_steal_pointer(&receive->envelope);
     begin(receive, true, when);
     list_remove(envelope->arrival.links);
-    if (envelope->checked) {
+    if (receive->mpi->rank->world->watch) {
         receive->peer = envelope->arrival.key.source;
-        check_receive(receive);
+        watch_receive(receive);
     }
     match(receive, envelope, when);
 }

@@ -178,10 +178,11 @@ static void send_request(struct shmem_rank *sh, struct access *access)
 static void watch_request(struct rank *rank, const struct sh_request *request)
 {
     int64_t bytes = (int64_t)sh_request_bytes(request);
+    watch_peer(rank, request->target, -1);
     if (request->reads)
-        watch_data(&rank->world->ranks[request->target], rank->number, -1, bytes);
+        watch_data(&rank->world->ranks[request->target], rank->number, bytes);
     else
-        watch_data(rank, request->target, -1, bytes + (int64_t)request->atomic.width);
+        watch_data(rank, request->target, bytes + (int64_t)request->atomic.width);
     if (is_checked(rank) && bytes && request->local_stride == 1 && request->remote_stride == 1)
         check_access(rank, &(struct remote_access){request->target, buffer_of_bytes(request->remote, bytes),
                                                    buffer_of_bytes(request->local, bytes), !request->reads,

@@ -1,7 +1,7 @@
 #include "ipc/watch/path.h"
 
 /* The most parts that are kept in their order. */
-enum { MOST_PARTS = 4096 };
+enum { MOST_PARTS = 4096, MOST_SAMPLES = 1024 };
 
 struct path *path_hold(struct path *path)
 {
@@ -14,6 +14,7 @@ void path_release(struct path *path)
 {
     while (path && !--path->references) {
         struct path *before = path->before;
+        g_free(path->samples);
         g_free(path);
         path = before;
     }
@@ -31,6 +32,27 @@ static gboolean are_alike(const void *left, const void *right)
     return a->rank == b->rank && a->site == b->site && a->computes == b->computes;
 }
 
+/* Gaps are powers of two, so each moment that lies among the sums is one of their own samples. */
+struct path_samples *path_sample(const struct path *path)
+{
+    const struct path *first = path;
+    while (first->depth)
+        first = first->before;
+    const struct path_samples *old = first->samples;
+    time_ns start_ns = old ? old->start_ns : first->end_ns, gap_ns = 1, length_ns = path->end_ns - start_ns;
+    while (length_ns / gap_ns >= MOST_SAMPLES)
+        gap_ns *= 2;
+    int32_t count = (int32_t)(length_ns / gap_ns) + (length_ns % gap_ns != 0);
+    struct path_samples *samples = g_malloc(sizeof *samples + count * sizeof *samples->ranks);
+    *samples = (struct path_samples){start_ns, gap_ns, count};
+    for (int32_t i = count - 1; i >= 0; i--) {
+        while (path != first && path->end_ns - path->length_ns > start_ns + i * gap_ns)
+            path = path->before;
+        samples->ranks[i] = path == first && old ? old->ranks[i * gap_ns / old->gap_ns] : path->rank;
+    }
+    return samples;
+}
+
 /* A path of the same length, with one part for each rank and place. */
 static struct path *sum_alike(const struct path *path)
 {
@@ -46,6 +68,8 @@ static struct path *sum_alike(const struct path *path)
         }
         sum->length_ns += part->length_ns;
     }
+    if (summed)
+        summed->samples = path_sample(path);
     return summed;
 }
 

@@ -38,14 +38,16 @@ struct profile *profile_new(int32_t size, time_ns start_ns)
     struct path start = {.end_ns = start_ns, .ready_ns = start_ns, .references = size};
     struct path *shared = g_memdup2(&start, sizeof start);
     for (int32_t i = 0; i < size; i++)
-        profile->ranks[i] = (struct rank_account){.seen_ns = start_ns, .path = shared};
+        profile->ranks[i] = (struct rank_account){.peer = -1, .tag = -1, .seen_ns = start_ns, .path = shared};
     return profile;
 }
 
 void profile_free(struct profile *profile)
 {
-    for (int32_t i = 0; i < profile->size; i++)
+    for (int32_t i = 0; i < profile->size; i++) {
         path_release(profile->ranks[i].path);
+        timeline_clear(&profile->ranks[i].timeline);
+    }
     g_clear_pointer(&profile->algorithms, g_array_unref);
     g_hash_table_unref(profile->site_table);
     g_hash_table_unref(profile->pair_table);
@@ -87,11 +89,10 @@ static void follow(struct rank_account *account, struct path *path)
     account->path = path;
 }
 
-static void trace_span(const struct rank *rank, const struct rank_account *account, time_ns start,
-                       time_ns end)
+static void trace_span(const struct rank *rank, const struct rank_account *account, time_ns end)
 {
     struct tracer *tracer = rank->task.pe->clock->tracer;
-    if (!tracer || end <= start)
+    if (!tracer)
         return;
     const struct site_account *call = account->call;
     struct address process = rank->endpoint.address;
@@ -101,10 +102,23 @@ static void trace_span(const struct rank *rank, const struct rank_account *accou
                                           .process = (uint64_t)process.generation << 32 | process.index,
                                           .call = call ? call->name : NULL,
                                           .place = call ? watch_place(rank->world, call->site) : "",
-                                          .peer = call ? account->peer : -1,
-                                          .tag = call ? account->tag : -1,
-                                          .start = start,
+                                          .peer = account->peer,
+                                          .tag = account->tag,
+                                          .start = account->seen_ns,
                                           .end = end});
+}
+
+/* From `seen_ns` until `end` the rank was in its call, for `wait_ns` of it waiting; or else it computed. */
+static void record_span(const struct rank *rank, struct rank_account *account, time_ns end, time_ns wait_ns)
+{
+    const struct site_account *call = account->call;
+    if (end <= account->seen_ns)
+        return;
+    struct span span = {{[RANK_WAITS] = wait_ns}, call, account->peer, account->tag, .calls = call != NULL};
+    enum rank_state state = !call ? RANK_COMPUTES : call->system ? RANK_IN_SYSTEM : RANK_TRANSFERS;
+    span.spent_ns[state] = end - account->seen_ns - wait_ns;
+    timeline_add(&account->timeline, span, rank->world->size);
+    trace_span(rank, account, end);
 }
 
 static void end_call(const struct rank *rank, struct rank_account *account, time_ns returned)
@@ -116,11 +130,12 @@ static void end_call(const struct rank *rank, struct rank_account *account, time
     add_time(&call->wait_ns, wait_ns);
     add_time(call->system ? &account->system_ns : &account->communication_ns, spent_ns);
     add_time(&account->wait_ns, wait_ns);
-    trace_span(rank, account, account->seen_ns, returned);
+    record_span(rank, account, returned, wait_ns);
     struct path part = {.site = call, .end_ns = returned, .ready_ns = returned, .rank = rank->number};
     follow(account, path_extend(account->path, part));
     account->seen_ns = returned;
     account->call = NULL;
+    account->peer = account->tag = -1;
 }
 
 /* Accounts for all until `now`, when it makes the call `next`, which may be NULL. */
@@ -132,7 +147,7 @@ static void settle(const struct rank *rank, struct rank_account *account, time_n
     if (account->call)
         end_call(rank, account, CLAMP(now - computed_ns, account->seen_ns, now));
     add_time(&account->compute_ns, now - account->seen_ns);
-    trace_span(rank, account, account->seen_ns, now);
+    record_span(rank, account, now, 0);
     struct path part = {.site = next, .end_ns = now, .ready_ns = now, .rank = rank->number, .computes = true};
     follow(account, path_extend(account->path, part));
     account->seen_ns = now;
@@ -145,7 +160,6 @@ void profile_enter(struct profile *profile, struct rank *rank, const char *call,
     struct site_account *site = account_here(profile, rank, call, system);
     settle(rank, account, task_now(&rank->task), site);
     account->call = site;
-    account->peer = account->tag = -1;
     site->calls++;
 }
 
@@ -203,7 +217,7 @@ struct path *profile_path_to_send(const struct profile *profile, const struct ra
         (struct path){.site = site, .end_ns = when, .ready_ns = before->ready_ns, .rank = rank->number});
 }
 
-void profile_data(struct profile *profile, const struct rank *from, int32_t to, int32_t tag, int64_t bytes)
+void profile_data(struct profile *profile, const struct rank *from, int32_t to, int64_t bytes)
 {
     struct rank_account *account = &profile->ranks[from->number];
     struct pair_account *pair = find_account(profile->pair_table, profile->pairs,
@@ -213,10 +227,6 @@ void profile_data(struct profile *profile, const struct rank *from, int32_t to, 
     account->sent_bytes += bytes;
     if (account->call)
         account->call->sent_bytes += bytes;
-    if (tag >= 0) {
-        account->peer = to;
-        account->tag = tag;
-    }
 }
 
 void profile_name_places(struct profile *profile, struct world *world)

@@ -5,7 +5,7 @@
  * path, so that of the last rank to end is the critical path. */
 #pragma once
 
-#include "ipc/watch/path.h"
+#include "ipc/watch/timeline.h"
 #include "ipc/watch/watch.h"
 
 /* Times and counts are sums over the ranks. */
@@ -33,6 +33,7 @@ struct algorithm_use {
 struct rank_account {
     time_ns compute_ns, communication_ns, wait_ns, system_ns;
     int64_t sent_bytes;
+    struct timeline timeline;
 
     struct site_account *call; /* that it may still be in */
     int32_t peer, tag;         /* of that call's latest message, or -1 */
@@ -66,7 +67,7 @@ void profile_enter(struct profile *profile, struct rank *rank, const char *call,
 void profile_sample(struct profile *profile, struct rank *rank);
 void profile_wake(struct profile *profile, const struct rank *rank);
 void profile_meeting(struct profile *profile, const struct world *world);
-void profile_data(struct profile *profile, const struct rank *from, int32_t to, int32_t tag, int64_t bytes);
+void profile_data(struct profile *profile, const struct rank *from, int32_t to, int64_t bytes);
 
 /* Does nothing the second time. */
 void profile_close(struct profile *profile, struct rank *rank);

@@ -152,17 +152,17 @@ void watch_meeting(struct world *world, bool is_barrier)
         check_barrier(world->watch->checker);
 }
 
-void watch_data(struct rank *from, int32_t to, int32_t tag, int64_t bytes)
+void watch_data(struct rank *from, int32_t to, int64_t bytes)
 {
     if (from->world->watch->profile)
-        profile_data(from->world->watch->profile, from, to, tag, bytes);
+        profile_data(from->world->watch->profile, from, to, bytes);
 }
 
-void watch_receipt(struct rank *rank, int32_t from, int32_t tag)
+void watch_peer(struct rank *rank, int32_t peer, int32_t tag)
 {
     struct profile *profile = rank->world->watch->profile;
-    if (profile && (rank->wait || current_task == &rank->task)) {
-        profile->ranks[rank->number].peer = from;
+    if (profile) {
+        profile->ranks[rank->number].peer = peer;
         profile->ranks[rank->number].tag = tag;
     }
 }

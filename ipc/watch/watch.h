@@ -53,8 +53,8 @@ void watch_end(struct rank *rank);
 /* The last of all the ranks has reached a barrier or a reduction in hardware, which sends no messages. */
 void watch_meeting(struct world *world, bool is_barrier);
 
-/* A rank sends that much data to another. `tag` is negative unless it is the program's own. */
-void watch_data(struct rank *from, int32_t to, int32_t tag, int64_t bytes);
+/* A rank sends that much data to another. */
+void watch_data(struct rank *from, int32_t to, int64_t bytes);
 
-/* One of the rank's own receives has been matched. */
-void watch_receipt(struct rank *rank, int32_t from, int32_t tag);
+/* The rank's call starts or completes a transfer with that peer. `tag` is negative if it has none. */
+void watch_peer(struct rank *rank, int32_t peer, int32_t tag);

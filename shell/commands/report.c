@@ -28,7 +28,7 @@ static json_t *gather(const struct session *session)
     json_object_set_new(data, "activity", report_activity(machine));
     json_object_set_new(data, "links", report_links(machine));
     json_object_set_new(data, "replays", unless_empty(history->replays));
-    json_object_set_new(data, "programs", unless_empty(history->programs));
+    json_object_set_new(data, "programs", report_programs(history));
     json_object_set_new(data, "curves", unless_empty(history->curves));
     return data;
 }

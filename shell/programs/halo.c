@@ -40,6 +40,15 @@ static void box_init(struct box *box, int shape[AXES], int side)
     }
 }
 
+static void box_free(struct box *box)
+{
+    for (int axis = 0; axis < AXES; axis++)
+        MPI_Type_free(&box->plane[axis]);
+    MPI_Comm_free(&box->grid);
+    free(box->cells);
+    free(box->next);
+}
+
 static void exchange(const struct box *box)
 {
     MPI_Request requests[2 * FACES];
@@ -102,8 +111,7 @@ static int run(int rank, int size, long steps, int side)
                seconds * 1e6 / (double)steps, all[1] * 1e6 / (double)steps / size,
                is_kept ? "conserved" : "NOT conserved");
     }
-    free(box.cells);
-    free(box.next);
+    box_free(&box);
     return !is_kept;
 }
 

@@ -104,24 +104,12 @@ static json_t *options_given(const struct call *call)
     return given;
 }
 
-/* Only the latest are kept, and no list that would swamp the page. */
+/* Only the latest are kept. */
 static void keep_program(struct history *history, json_t *result)
 {
-    enum { MOST_PROGRAMS = 8, LONGEST_LIST = 20000 };
-    json_t *profile = json_object_get(result, "profile"), *value;
-    if (!profile && !json_object_get(result, "findings"))
-        return;
-    json_t *kept = json_copy(result), *shortened = json_object(), *left_out = json_array();
-    const char *key;
-    json_object_foreach (profile, key, value) {
-        if (json_array_size(value) > LONGEST_LIST)
-            json_array_append_new(left_out, json_string(key));
-        else
-            json_object_set(shortened, key, value);
-    }
-    json_object_set_new(kept, "profile", shortened);
-    json_object_set_new(kept, "left_out", left_out);
-    json_array_append_new(history->programs, kept);
+    enum { MOST_PROGRAMS = 8 };
+    if (json_object_get(result, "profile") || json_object_get(result, "findings"))
+        json_array_append(history->programs, result);
     if (json_array_size(history->programs) > MOST_PROGRAMS)
         json_array_remove(history->programs, 0);
 }

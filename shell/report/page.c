@@ -12,7 +12,7 @@
 EMBED(page_html, "page.html");
 EMBED(page_styles, "page.css");
 EMBED(page_scripts, "text.js, charts.js, zoom.js, table.js, layouts.js, machine.js, jobs.js, system.js, "
-                    "curves.js, programs.js, sweep.js, page.js");
+                    "curves.js, timeline.js, programs.js, sweep.js, page.js");
 
 /* No '<' may stand in a script element's data, or a label could end it. */
 static int write_data(const char *text, size_t bytes, void *stream)

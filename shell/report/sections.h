@@ -7,6 +7,7 @@
 json_t *report_pes(const struct history *history);
 json_t *report_network(const struct machine *machine);
 json_t *report_jobs(const struct history *history);
+json_t *report_programs(const struct history *history);
 json_t *report_usage(const struct history *history);
 json_t *report_events(const struct history *history);
 json_t *report_system(struct machine *machine);

@@ -54,8 +54,8 @@ test_races() {
 }
 
 test_the_bundled_programs_are_clean() {
-    results -c 'mpprun -n 8 --check ring 2000; mpprun -n 8 --check heat checkpoint; mpprun -n 8 --check heat shrink; mpprun -n 8 --check alltoall; mpprun -n 8 --check sum'
-    holds 'length == 5 and all(.findings == [])'
+    results -c 'mpprun -n 8 --check ring 2000; mpprun -n 8 --check heat checkpoint; mpprun -n 8 --check heat shrink; mpprun -n 8 --check alltoall; mpprun -n 8 --check sum; mpprun -n 8 --check halo'
+    holds 'length == 6 and all(.findings == [])'
 }
 
 test_a_shuffle_finds_the_other_order_and_repeats_it() {

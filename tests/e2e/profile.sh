@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2016
 # mpprun --profile, on programs whose critical paths are known by arithmetic.
 
 # profiles ARGUMENTS...: the path's parts add up to the run, and `computes` has its [rank, us] in order.
@@ -56,6 +57,17 @@ test_spans_have_peer_tag_and_line_and_do_not_overlap() {
     results --trace t.json mpprun -n 2 ./paths relay
     jq -e '[.traceEvents[] | select(.name == "MPI_Recv" or .name == "MPI_Send") | .args
         | [.rank, .peer, .tag, (.line | test("paths.c:"))]] | sort == [[0, 1, 7, true], [1, 0, 7, true]]' t.json
-    results --trace t.json -c 'mpprun -n 1 --base 0 ./paths reduce 3; mpprun -n 1 --base 0 ./paths reduce 3'
-    jq -e '[.traceEvents[] | select(.cat == "compute")] | group_by(.tid) | length == 2' t.json
+    results --trace t.json -c 'mpprun -n 2 ./paths early; mpprun -n 2 ./paths flag'
+    jq -c '.traceEvents[] | select(.cat == "call") | [.name, .args.rank, .args.peer, .args.tag]' t.json >spans
+    says spans '["MPI_Barrier",0,null,null]' '["MPI_Wait",0,1,9]' '["MPI_Issend",1,0,9]' '["shmem_int_p",1,0,null]'
+}
+
+# Two applications take turns on the same PEs.
+test_spans_on_a_shared_pe_do_not_overlap() {
+    compile watch/paths --no-count
+    results -m t3e:2 --set sched.gang=2 --trace t.json \
+        -c 'mpprun -n 2 ./paths reduce 30 &; mpprun -n 2 ./paths barrier 30 &; wait'
+    jq -c '[.traceEvents[] | select(.cat == "compute" or .cat == "call")]' t.json >out
+    holds '.[0] | (map(.pid) | unique | length) == 2 and (group_by(.tid) | length == 4 and
+        all(. as $spans | all(range(1; length); $spans[. - 1].ts + $spans[. - 1].dur < $spans[.].ts + 0.0005)))'
 }

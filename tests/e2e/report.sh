@@ -1,4 +1,5 @@
 # shellcheck shell=bash
+# shellcheck disable=SC2016
 # shellcheck source=tests/browser.sh
 source "$ROOT/tests/browser.sh"
 
@@ -65,6 +66,28 @@ test_only_the_latest_profiles_are_kept() {
     calls=$(jq -c 'select(.apid == 9) | .profile.calls' out)
     read_page r.html
     holds ".[0].programs | map(.apid) == [range(2; 10)] and .[-1].profile.calls == $calls"
+}
+
+# Every span of a rank is in its timeline, whether or not it had to be merged.
+test_a_timeline_adds_up_to_the_profile() {
+    compile watch/paths --no-count
+    results -c 'mpprun -n 4 --profile ./paths relay; mpprun -n 200 --profile ./paths five 200; report r.html'
+    read_page r.html
+    holds '.[0].programs | all(.profile.ranks as $ranks | .timeline.rows | all(
+        [range(4) as $state | [.spans[][$state]] | add] == ($ranks[.rank] | [.compute_ns, .wait_ns, .transfer_ns, .system_ns])))'
+    holds '.[0].programs[0] | .timeline.rows[1].spans | map(.[6:]) == [[0, 7], [], [2, 7]] and .[1] == [2e6, 0, 0, 0]'
+    holds '.[0].programs[0].matrix.cells == [range(3) | [., . + 1, 1, 100]]'
+    holds '.[0].programs[1] | .timeline | .each == 2 and .rows[2].rank == 5 and ([.rows[].spans | length] | max) < 256'
+    holds '.[0].programs[1] | ([.matrix.cells[][3]] | add) == .profile.sent_bytes'
+}
+
+# Each rank is the slow one for a quarter of the run, in turn.
+test_a_long_path_is_drawn_from_samples() {
+    compile watch/paths --no-count
+    results -c 'mpprun -n 4 --profile ./paths quarters 8000; report r.html'
+    read_page r.html
+    holds '.[0].programs[0].timeline.samples.ranks | length as $count | $count > 500 and
+        ([to_entries[] | select(.value == (4 * .key / $count | floor))] | length) > 0.9 * $count'
 }
 
 test_the_os_chart_agrees_with_sar() {
@@ -163,24 +186,44 @@ compare_with_the_console() {
     says text '2 s ± 2.484 s at <b>'
 }
 
-# The result is written out here, so that every cell of the matrix is known.
+# In the relay, rank r computes for r + 1 ms once it has the token.
 read_a_program() {
-    t3e -m t3e:72 --set 'network.topology=dragonfly:p=2,a=4,h=2' -c 'fault link switch:0 0 --slow 3
-        mpprun -n 72 --profile alltoall; report r.html' >/dev/null
+    compile watch/paths --no-count
+    compile watch/mistakes
+    t3e --json -m t3e:72 --set 'network.topology=dragonfly:p=2,a=4,h=2' >out 2>err <<<'fault link switch:0 0 --slow 3
+        mpprun -n 4 --profile ./paths reduce 4000
+        mpprun -n 4 --profile ./paths relay
+        report r.html'
     browser_open r.html
     text_of '#programs, #torus'
-    says text MPI_Alltoall 'a slowed link'
-    in_page '(showProgram(section("known", "", ""), {state: "exited", size: 2, elapsed_ns: 9, left_out: [],
-        findings: [{kind: "leak", rank: 1, text: "<b>lost"}],
-        profile: {pairs: [{from: 0, to: 1, messages: 3, bytes: 2000}], ranks: [0, 1].map(rank => ({rank, compute_ns: 4, wait_ns: 5})),
-            critical_path: [2, 7].map(time_ns => ({rank: 1, where: "a.c:3", time_ns}))}}), redrawAll())' >/dev/null
-    point mouse '#known .matrix canvas' 120,90
-    text_of '#tip, #known'
-    says text 'rank 0 to rank 1: 3 messages, 2 kB' $'leak\t1\t<b>lost' $'rank 1: a.c:3\t9 ns'
+    says text 'a slowed link' "$(jq -r 'select(.apid == 2) | .profile.limit' out)" \
+        "$(printf '%.4g ms' "$(jq 'select(.apid == 2) | .elapsed_ns / 1e6' out)")" $'compute before paths.c:18\t6 ms'
+    point mouse '.timeline canvas' 0,-26
+    text_of '#tip'
+    says text $'rank 2\ncomputing' 'for 3 ms' 'critical path: rank 2, compute for 3 ms'
+    press '.timeline canvas' left{,,,}{,,,,} up up
+    text_of '#tip'
+    says text $'rank 2\nMPI_Recv in relay at paths.c:15\nwith rank 1, tag 7' 'critical path: rank 1'
+    press '.timeline canvas' 0 + + + '['
+    page_holds '!/^0.000 ms/.test(document.querySelector(".timeline .zoom span").textContent)'
+    page_holds '/^0.000 /.test(document.querySelector("#jobs .zoom span").textContent)'
+    point mouse '.matrix canvas' -40,120
+    text_of '#tip'
+    says text 'rank 0 to rank 1: 1 message, 100 B'
+    press '#programs select' up
+    point mouse '.timeline canvas' 0,-26
+    text_of '#tip, .timeline'
+    says text 'sampled every' 'critical path at'
+
+    printf '%s\n' '-mpprun -n 3 --check ./mistakes race wrong' 'report r.html' | t3e --json -m t3e:4 >out 2>err
+    browser_open r.html
+    text_of .findings
+    says text "$(jq -r '.findings[]? | [.kind, .text, .count] | @tsv' out)"
 }
 
 use_a_finger() {
-    t3e -m t3e:16 --set 'network.topology=fattree:16,edge=8,core=4' -c 'fault link switch:0 1; replay demo; report r.html' >/dev/null
+    t3e -m t3e:16 --set 'network.topology=fattree:16,edge=8,core=4' -c 'fault link switch:0 1; mpprun -n 4 --profile ./paths relay
+        replay demo; report r.html' >/dev/null
     become_a_phone
     browser_open r.html
     page_holds 'document.documentElement.scrollWidth <= 375'
@@ -188,13 +231,18 @@ use_a_finger() {
         (scene.route(readNetwork(data.network).cables.find(cable => cable.down)))')" down up
     text_of '#tip, header'
     says text 'dead link' 'switch 0 > switch 5' 'fattree:16'
+    point touch '.timeline canvas' 0,-26 down up
+    text_of '#tip'
+    says text 'rank 2' 'critical path'
     point touch '#torus canvas' 0,0
     in_page 'window.before = scrollY' >/dev/null
     point touch '#torus canvas' 0,100 down 0,50 0,-100 up
     page_holds 'scrollY > before + 50'
-    in_page 'window.before = document.querySelector(".zoom span").textContent' >/dev/null
+    in_page 'window.before = document.querySelector("#usage .zoom span").textContent' >/dev/null
     point touch '#usage canvas' -50,0 down 0,0 60,0 up
-    page_holds 'before !== document.querySelector(".zoom span").textContent'
+    page_holds 'before !== document.querySelector("#usage .zoom span").textContent'
+    point touch '.timeline canvas' -50,0 down 0,0 60,0 up
+    page_holds '!/^0.000 ms/.test(document.querySelector(".timeline .zoom span").textContent)'
 }
 
 # One browser serves them all, since it is slow to start.

@@ -130,9 +130,10 @@ static void watch_access(struct window *window, const struct order *order, struc
 {
     struct rank *rank = window->mpi->rank;
     int32_t target = group_at(window->comm->group, order->target);
-    watch_data(rank, target, -1, order->bytes_out);
+    watch_peer(rank, target, -1);
+    watch_data(rank, target, order->bytes_out);
     if (order->bytes_back)
-        watch_data(&rank->world->ranks[target], rank->number, -1, order->bytes_back);
+        watch_data(&rank->world->ranks[target], rank->number, order->bytes_back);
     if (is_checked(rank))
         check_access(rank,
                      &(struct remote_access){target, order->place, local, order->bytes_out > 0, is_atomic,

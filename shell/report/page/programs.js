@@ -1,5 +1,4 @@
 // Programs that were run with --profile or --check: findings, where the time went, and who talks to whom.
-const MOST_CELLS = 128;
 const nanoseconds = (time) => duration(time / 1e9);
 
 function showRanks(parent, ranks) {
@@ -9,15 +8,10 @@ function showRanks(parent, ranks) {
   lineChart(parent, { title: "Each rank's time", across, series, text: duration, isTime: true, dotted: ranks.length <= 64, keyed: true, height: 400 });
 }
 
-function showMatrix(parent, pairs, ranks) {
-  const each = Math.ceil(ranks / MOST_CELLS), side = Math.ceil(ranks / each);
-  const summed = (key) => {
-    const grid = Array.from({ length: side }, () => Array(side).fill(0));
-    for (const pair of pairs) grid[Math.floor(pair.from / each)][Math.floor(pair.to / each)] += pair[key];
-    return grid;
-  };
-  const [carried, messages] = [summed("bytes"), summed("messages")];
-  const [values, text] = pairs.some((pair) => pair.bytes) ? [carried, bytes] : [messages, compact];
+function showMatrix(parent, { each, cells }, ranks) {
+  const side = Math.ceil(ranks / each), [messages, carried] = [0, 1].map(() => Array.from({ length: side }, () => Array(side).fill(0)));
+  for (const [from, to, ...sums] of cells) [messages[from][to], carried[from][to]] = sums;
+  const [values, text] = carried.some(largest) ? [carried, bytes] : [messages, compact];
   const axis = { from: -0.5, to: ranks - 0.5, each, whole: true, text: (rank) => String(rank + 0) };
   const name = (i) => (each > 1 ? `ranks ${i * each}-${Math.min(ranks, (i + 1) * each) - 1}` : `rank ${i}`);
   heatMap(add(parent, "div", { className: "matrix" }), {
@@ -31,17 +25,20 @@ function showMatrix(parent, pairs, ranks) {
 function longest(entries, nameOf) {
   const sums = new Map();
   for (const entry of entries) sums.set(nameOf(entry), (sums.get(nameOf(entry)) ?? 0) + entry.time_ns);
-  return [...sums].sort((a, b) => b[1] - a[1]).slice(0, 12);
+  return [...sums].filter(([, sum]) => sum).sort((a, b) => b[1] - a[1]).slice(0, 12);
 }
+
+// Computing has the place of the call that ends it.
+const partName = ({ where, place }) => (place ? `${where} ${where === "compute" ? "before" : "at"} ${place.split(" at ").at(-1)}` : where);
 
 function showFindings(parent, findings) {
   add(parent, "h3", { textContent: findings.length ? "Findings of --check" : "--check found nothing wrong" });
   const holder = add(parent, "div", { className: "findings" });
-  if (findings.length) dataTable(holder, findings, ["kind", "rank", "text"].map((key) => ({ title: key, of: (finding) => finding[key] })));
+  if (findings.length) dataTable(holder, findings, Object.entries({ kind: "kind", text: "the first", count: "times", rank_count: "ranks" }).map(([key, title]) => ({ title, of: (finding) => finding[key] })));
 }
 
 function showProgram(parent, result) {
-  const { profile } = result, { ranks = [], pairs = [], calls = [], critical_path: path = [] } = profile;
+  const { profile = {}, matrix } = result, { ranks = [], calls = [], critical_path: path = [] } = profile;
   const total = profile.compute_ns + profile.communication_ns + profile.system_ns;
   const share = (key) => total && `${((100 * profile[key]) / total).toFixed(1)}%`;
   showFigures(parent, {
@@ -50,11 +47,13 @@ function showProgram(parent, result) {
   });
   showWarnings(parent, [result.reason, ...result.left_out.map((key) => `The profile's list "${key}" is too long for this page; --json has it.`)].filter(Boolean));
   if (result.findings) showFindings(parent, result.findings);
+  if (profile.limit) add(parent, "p", { className: "limit", textContent: profile.limit });
+  if (result.timeline && result.elapsed_ns) showTimeline(parent, result);
   const pair = add(parent, "div", { className: "pair" });
   if (ranks.length) showRanks(pair, ranks);
-  if (pairs.length) showMatrix(pair, pairs, Math.max(ranks.length, 1 + largest(pairs.map(({ from, to }) => Math.max(from, to)))));
-  if (path.length) barList(pair, "The longest parts of the critical path", longest(path, ({ rank, where }) => `rank ${rank}: ${where}`), nanoseconds);
-  if (calls.length) barList(pair, "Time in calls, over all ranks", longest(calls, ({ name }) => name), nanoseconds);
+  if (matrix?.cells.length) showMatrix(pair, matrix, result.size);
+  if (path.length) barList(pair, "The longest parts of the critical path", longest(path, partName), nanoseconds);
+  if (calls.some(({ time_ns }) => time_ns)) barList(pair, "Time in calls, over all ranks", longest(calls, ({ name }) => name), nanoseconds);
 }
 
 function showPrograms(parent, programs) {

@@ -37,6 +37,19 @@ static void shmem_flag(void)
         shmem_int_p(&flag, 1, 0);
 }
 
+/* The message comes while its receiver is in a barrier, long before the wait. */
+static void early_messages(void)
+{
+    MPI_Request request;
+    if (rank == 0)
+        MPI_Irecv(data, 1, MPI_CHAR, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
+    else
+        MPI_Issend(data, 1, MPI_CHAR, 0, 9, MPI_COMM_WORLD, &request);
+    t3e_compute(rank * 1e-3);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -48,9 +61,14 @@ int main(int argc, char **argv)
         late_receiver();
     if (!strcmp(argv[1], "flag"))
         shmem_flag();
-    /* In each round one rank computes for 400 us and the others for 100: always rank 5, or each in turn. */
-    for (int round = 0; argc > 2 && round < strtol(argv[2], NULL, 10); round++) {
-        t3e_compute(rank == (strcmp(argv[1], "five") ? round % size : 5) ? 4e-4 : 1e-4);
+    if (!strcmp(argv[1], "early"))
+        early_messages();
+    /* In each round one rank computes for 400 us and the others for 100: always rank 5, or each for a quarter
+     * of the rounds, or each in turn. */
+    long rounds = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
+    for (long round = 0; round < rounds; round++) {
+        long turn = strcmp(argv[1], "quarters") ? round % size : 4 * round / rounds;
+        t3e_compute(rank == (strcmp(argv[1], "five") ? turn : 5) ? 4e-4 : 1e-4);
         if (!strcmp(argv[1], "barrier"))
             MPI_Barrier(MPI_COMM_WORLD);
         else
