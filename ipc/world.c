@@ -139,7 +139,7 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
     /* A lone process may fork, and be sent signals. */
     rank->task.onlookers += world->watch || world->size == 1;
     rank->endpoint.tap = world->watch ? &world->watch->tap : NULL;
-    heap_init(&rank->heap, rank->image.heap, rank->image.heap_bytes);
+    heap_init(&rank->heap, rank->image.heap, rank->image.heap_bytes, !rank->image.is_guarded);
     world->living++;
     world_hold(world);
     task_start(&rank->task, pe, world->params, nice);

@@ -198,10 +198,10 @@ static struct block *extend(struct heap *heap, struct block *block, size_t size)
     return block;
 }
 
-void heap_init(struct heap *heap, char *start, size_t bytes)
+void heap_init(struct heap *heap, char *start, size_t bytes, bool is_open)
 {
     *heap =
-        (struct heap){.start = start, .end = start + bytes, .top = start, .touched = start, .usable = start};
+        (struct heap){.start = start, .end = start + bytes, .top = start, .touched = start, .usable = is_open ? start + bytes : start};
 }
 
 void heap_destroy(struct heap *heap)

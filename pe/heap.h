@@ -15,7 +15,7 @@ struct heap {
     struct heap_bins *bins;
 };
 
-void heap_init(struct heap *heap, char *start, size_t bytes);
+void heap_init(struct heap *heap, char *start, size_t bytes, bool is_open);
 void heap_destroy(struct heap *heap);
 
 /* For a second owner of the same addresses, who gets a copy of their contents. */

@@ -110,3 +110,8 @@ void host_memory_watch(const struct params *params)
     most_bytes = wanted == PARAM_AUTO ? available_bytes() / 5 * 4 : wanted;
     main_thread.resident_bytes = resident_bytes();
 }
+
+bool host_memory_is_spent(void)
+{
+    return resident_bytes() > most_bytes;
+}

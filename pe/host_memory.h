@@ -16,3 +16,6 @@ void host_memory_watch(const struct params *params);
 
 /* Once, by each other thread that runs tasks. */
 void host_memory_watch_thread(void);
+
+/* For what grows outside any task. */
+bool host_memory_is_spent(void);

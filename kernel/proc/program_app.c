@@ -132,6 +132,9 @@ static void start(struct app *app)
                 task_destroy(&started->task);
             return;
         }
+        if (!rank->image.is_guarded)
+            rank_warn(rank, "guards", "the host's mappings are used up, so from this rank on an overrun of the "
+                      "stack or the heap may go unseen");
         rank->entropy = (struct random){random_next(&seeds)};
         rank->task.main = process_main;
         rank->task.ended = task_ended;

@@ -1,6 +1,7 @@
 #include "pe/loader/image.h"
 
 #include "pe/cost/library.h"
+#include "pe/host_memory.h"
 #include "pe/loader/link.h"
 #include "pe/loader/symbols.h"
 #include "pe/pages.h"
@@ -12,6 +13,14 @@
 
 /* t3ecc has large frames probe the stack page by page, so they cannot step over this. */
 enum { GUARD_BYTES = 64 * 1024 };
+
+/* Linux allows 65,530 by default. The rest are for the emulator, and for programs' own mmap and dlopen. */
+static int spare_mappings = 58000;
+
+static int mappings_of_guarded(const struct program *program)
+{
+    return 2 + 2 * (int)program->initial_count;
+}
 
 static bool is_code(const ElfW(Phdr) * segment)
 {
@@ -25,9 +34,10 @@ static bool map_module(const struct image *image, const struct module *module)
     const ElfW(Phdr) *end = module->segments + module->segment_count;
     for (const ElfW(Phdr) *first = module->segments, *last; first < end; first = last + 1) {
         last = first;
-        if (first->p_type == PT_LOAD && !is_code(first))
+        bool is_mapped = is_code(first) && image->is_guarded;
+        if (first->p_type == PT_LOAD && !is_mapped)
             memcpy(base + first->p_vaddr, module->file + first->p_offset, first->p_filesz);
-        if (!is_code(first))
+        if (!is_mapped)
             continue;
         while (last + 1 < end && is_code(last + 1) &&
                last[1].p_vaddr - last[1].p_offset == first->p_vaddr - first->p_offset)
@@ -87,6 +97,13 @@ static bool load_module(struct image *image, const struct module *module)
     return true;
 }
 
+static bool open_pages(const struct image *image)
+{
+    if (image->is_guarded)
+        return mprotect(image->stack, (size_t)(image->heap - image->stack), PROT_READ | PROT_WRITE) == 0;
+    return mprotect(image->mapping, image->mapping_bytes, PROT_READ | PROT_WRITE | PROT_EXEC) == 0;
+}
+
 static bool map_image(struct image *image)
 {
     const struct program *program = image->program;
@@ -101,7 +118,7 @@ static bool map_image(struct image *image)
     image->base = (char *)round_up((uintptr_t)image->mapping + below, program->alignment);
     image->heap = image->base + program->room;
     image->thread_pointer = thread_bytes ? image->base - THREAD_BLOCK_BYTES : NULL;
-    if (mprotect(image->stack, (size_t)(image->heap - image->stack), PROT_READ | PROT_WRITE) < 0)
+    if (!open_pages(image))
         return false;
     if (thread_bytes)
         thread_block_init(image->thread_pointer);
@@ -118,20 +135,27 @@ bool image_load(struct image *image, struct program *program, struct image_sizes
     *image = (struct image){.program = program,
                             .stack_bytes = round_up(sizes.stack_bytes, PAGE_BYTES),
                             .variable_bytes = round_up(sizes.variable_bytes, PAGE_BYTES),
-                            .heap_bytes = round_up(sizes.heap_bytes, PAGE_BYTES)};
+                            .heap_bytes = round_up(sizes.heap_bytes, PAGE_BYTES),
+                            .is_guarded = spare_mappings >= mappings_of_guarded(program)};
+    if (!image->is_guarded && host_memory_is_spent())
+        return fail(error, "the host has no memory for another copy of %s (host.memory sets the limit)",
+                    program->path);
+    image->mappings = image->is_guarded ? mappings_of_guarded(program) : 0;
+    spare_mappings -= image->mappings;
     program->costs->ranks++;
     if (map_image(image))
         return true;
     int cause = errno;
     image_unload(image);
-    return fail(error, "the host cannot map another copy of %s (%s); each rank takes %u of vm.max_map_count",
-                program->path, g_strerror(cause), 2 + 2 * program->initial_count);
+    return fail(error, "the host cannot map another copy of %s (%s): look at vm.max_map_count and 'ulimit -v'",
+                program->path, g_strerror(cause));
 }
 
 void image_unload(struct image *image)
 {
     if (image->mapping)
         addresses_give(ADDRESSES_OF_PROGRAMS, image->mapping, image->mapping_bytes);
+    spare_mappings += image->mappings;
     g_clear_pointer(&image->started, g_ptr_array_unref);
     *image = (struct image){0};
 }

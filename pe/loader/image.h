@@ -2,9 +2,13 @@
  *
  *   guard | stack | variables, arguments | thread-local data | modules | heap | guard
  *
- * The program can point at nothing else, and none of the emulator's state is here. With no shared library it
- * takes four host mappings, and each library adds two. Only the pages that are touched take memory. Every
- * image of a program has the same layout, so a symmetric address is an offset from `base`. */
+ * The program can point at nothing else, and none of the emulator's state is here. Only the pages that are
+ * touched take memory. Every image of a program has the same layout, so a symmetric address is an offset from
+ * `base`.
+ *
+ * The guards and the read-only code take four host mappings, and each shared library two more. Once those run
+ * short, an image is left unguarded: all of it is open, with a copy of the code, so that it and its neighbours
+ * are one mapping. */
 #pragma once
 
 #include "pe/loader/abi.h"
@@ -19,11 +23,13 @@ struct image {
     char *mapping, *stack, *variables, *base, *heap;
     char *thread_pointer; /* NULL unless the program has, or may open, thread-local data */
     size_t mapping_bytes, stack_bytes, variable_bytes, heap_bytes;
+    bool is_guarded;
+    int mappings; /* that were taken for it; a forked child shares its parent's */
     struct program_abi abi; /* a copy, which the program cannot overwrite */
     GPtrArray *started;     /* the modules whose constructors have run, in that order; NULL at first */
 };
 
-/* The heap starts out with no access. */
+/* A guarded heap starts out with no access. */
 bool image_load(struct image *image, struct program *program, struct image_sizes sizes, GError **error);
 
 /* Does nothing to a zeroed image. */

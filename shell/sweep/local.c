@@ -19,7 +19,7 @@ static bool start(struct worker *worker, uv_loop_t *loop, const char *folder, GE
         return fail(error, "%s/request.json is missing or damaged", folder);
     g_autofree char *program = installed_path("bin/t3e");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, program, "--json", NULL);
+    g_strv_builder_add_many(words, program, "--json", "--threads", "1", NULL); /* the runs share the cores */
     const json_t *word;
     size_t i;
     json_array_foreach (json_object_get(worker->request, "arguments"), i, word)

@@ -27,6 +27,9 @@ static double t_95(size_t freedom)
     return sqrt((double)freedom) * tan(low);
 }
 
+/* The seed also picks the routes of the OS's messages, which moves a day's figures by nanoseconds. */
+static const double NOISE = 1e-9;
+
 /* A figure that some run lacks gets no mean, which would be over other seeds than its neighbours'. Returns
  * whether the runs differ in it. */
 static bool add_figure(json_t *line, json_t *runs, const char *key, double t)
@@ -47,7 +50,7 @@ static bool add_figure(json_t *line, json_t *runs, const char *key, double t)
     json_object_set_new(line, mean, json_real(first + offset));
     json_object_set_new(
         line, width, count > 1 ? json_real(t * sqrt(squares / (double)(count * (count - 1)))) : json_null());
-    return squares > 0;
+    return sqrt(squares) > NOISE * fabs(first);
 }
 
 /* `group` holds its rows by seed. */
