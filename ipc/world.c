@@ -1,11 +1,13 @@
 #include "ipc/world.h"
 
 #include "ipc/watch/watch.h"
+#include "pe/cost/meter.h"
 #include "pe/host_memory.h"
 #include "pe/pages.h"
 
-/* Ranks' kernel stacks lie end to end. The odd size keeps their tops from all sharing one set of a cache. */
-enum { KERNEL_STACK_BYTES = 260 * 1024 + 320 };
+/* Ranks' kernel stacks lie end to end. Their tops are staggered, so as not to share one set of a cache, but
+ * so little that a usual call stays in one page. */
+enum { KERNEL_STACK_BYTES = 260 * 1024, STAGGER_BYTES = 64, STAGGERS = 32 };
 
 static size_t kernel_stacks_bytes(const struct world *world)
 {
@@ -37,8 +39,9 @@ bool world_init(struct world *world, struct transport *transport, const struct p
         world->ranks[i].number = i;
     }
     host_memory_watch(params);
-    world->kernel_stacks = addresses_take(ADDRESSES_OF_KERNEL_STACKS, kernel_stacks_bytes(world));
-    return world->kernel_stacks &&
+    world->kernel_stacks = addresses_take(ADDRESSES_OF_EMULATOR, kernel_stacks_bytes(world));
+    world->meters = meters_new(params, size);
+    return world->meters && world->kernel_stacks &&
            mprotect(world->kernel_stacks, kernel_stacks_bytes(world), PROT_READ | PROT_WRITE) == 0;
 }
 
@@ -62,7 +65,8 @@ void world_destroy(struct world *world)
         image_unload(&world->ranks[i].image);
     }
     if (world->kernel_stacks)
-        addresses_give(ADDRESSES_OF_KERNEL_STACKS, world->kernel_stacks, kernel_stacks_bytes(world));
+        addresses_give(ADDRESSES_OF_EMULATOR, world->kernel_stacks, kernel_stacks_bytes(world));
+    g_clear_pointer(&world->meters, meters_free);
     g_clear_pointer(&world->warned, g_hash_table_unref);
     g_free(world->failure_why);
     g_free(world->ranks);
@@ -130,7 +134,8 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
     endpoint_open(&rank->endpoint, world->transport, pe);
     rank->task.blocks_left = rank->image.abi.blocks_left;
     rank->task.fiber.stack = world->kernel_stacks + (size_t)rank->number * KERNEL_STACK_BYTES;
-    rank->task.fiber.stack_bytes = KERNEL_STACK_BYTES;
+    rank->task.fiber.stack_bytes = KERNEL_STACK_BYTES - rank->number % STAGGERS * STAGGER_BYTES;
+    rank->task.meters = world->meters;
     rank->task.gate.stack_top = rank->image.stack + rank->image.stack_bytes;
     rank->task.gate.thread_pointer = rank->image.thread_pointer;
     rank->task.image = &rank->image;

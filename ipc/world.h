@@ -54,6 +54,7 @@ struct world {
     const struct params *params;
     struct rank *ranks;
     char *kernel_stacks;
+    struct meters *meters;
     int32_t size, living;
     int64_t active; /* ranks that can run, and holds */
     struct cleanup *cleanups;

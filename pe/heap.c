@@ -200,8 +200,11 @@ static struct block *extend(struct heap *heap, struct block *block, size_t size)
 
 void heap_init(struct heap *heap, char *start, size_t bytes, bool is_open)
 {
-    *heap =
-        (struct heap){.start = start, .end = start + bytes, .top = start, .touched = start, .usable = is_open ? start + bytes : start};
+    *heap = (struct heap){.start = start,
+                          .end = start + bytes,
+                          .top = start,
+                          .touched = start,
+                          .usable = is_open ? start + bytes : start};
 }
 
 void heap_destroy(struct heap *heap)

@@ -5,7 +5,7 @@ static struct {
     uintptr_t first, room, next_offset;
     int64_t taken;
 } ranges[ADDRESS_RANGES] = {
-    [ADDRESSES_OF_KERNEL_STACKS] = {(uintptr_t)0x18 << 40, (uintptr_t)0x04 << 40},
+    [ADDRESSES_OF_EMULATOR] = {(uintptr_t)0x18 << 40, (uintptr_t)0x04 << 40},
     [ADDRESSES_OF_PROGRAMS] = {(uintptr_t)0x20 << 40, (uintptr_t)0x30 << 40},
 };
 

@@ -21,8 +21,8 @@ static inline void pages_prefer_huge(void *start, size_t bytes)
 }
 
 /* What a program can see is mapped at the same addresses in every run, so that one that prints or sorts
- * pointers repeats itself. Kernel stacks lie far from all that. */
-enum address_range { ADDRESSES_OF_KERNEL_STACKS, ADDRESSES_OF_PROGRAMS, ADDRESS_RANGES };
+ * pointers repeats itself. Kernel stacks and the like lie far from all that. */
+enum address_range { ADDRESSES_OF_EMULATOR, ADDRESSES_OF_PROGRAMS, ADDRESS_RANGES };
 
 /* Whole pages with no access yet, which take memory only where they are touched. NULL, with errno, if the
  * host refuses. The host is free to put them elsewhere. */

@@ -169,23 +169,21 @@ void task_set_slice(struct task *task, time_ns slice_ns)
     }
 }
 
-static void open_meter(struct task *task, const struct params *params)
+static void open_meter(struct task *task)
 {
     if (!slice_end_stub) {
         slice_end_stub = (void (*)(void))symbol_function("t3e_slice_end")->stub;
         slice_end_entry = symbol_function("t3e_slice_end_at");
         hooks_open(slice_end_entry->stub);
     }
-    struct program_costs *costs = task->image->program->costs;
-    costs->model = costs->model ? costs->model : cost_model_new(params);
-    task->meter = meter_new(costs->model, task->image->base, costs->ranks);
+    task->meter = meter_new(task->meters, task->image->base);
 }
 
 void task_start(struct task *task, struct pe *pe, const struct params *params, int nice)
 {
     crash_handlers_install();
     if (task->image)
-        open_meter(task, params);
+        open_meter(task);
     double cycle_ps = 1e6 / (double)params_integer(params, "pe.mhz");
     task->byte_ps = llround(params_number(params, "pe.cycles_per_byte") * cycle_ps);
     task->maths_ps = llround(params_number(params, "pe.cycles_per_maths_call") * cycle_ps);

@@ -34,6 +34,7 @@ struct task {
     time_ns paid_ns;     /* all that it owed before that */
     time_ns computed_ns; /* the part of all that it has owed which was the program's own */
 
+    struct meters *meters;
     struct meter *meter; /* prices its program's code; NULL if it has no image, and once it has ended */
     /* Code from t3ecc 1.0 counts this down by one for each block, and calls t3e_slice_end below zero. */
     int64_t *blocks_left;
@@ -52,7 +53,7 @@ struct task {
     struct fiber fiber;
 };
 
-/* Set `main`, `ended`, `blocks_left`, the gate and the fiber's stack first. */
+/* Set `main`, `ended`, `blocks_left`, `meters`, the gate and the fiber's stack first. */
 void task_start(struct task *task, struct pe *pe, const struct params *params, int nice);
 
 /* From outside the task: it never runs again, and `ended` is not called. */

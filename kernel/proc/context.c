@@ -41,7 +41,6 @@ bool context_load(struct program_app *context, char *const *arguments, char *con
     context->environment = g_strdupv((char **)environment);
     struct image_sizes sizes = {params_integer(params, "pe.stack"), variables_size(arguments, environment),
                                 2 * (size_t)MIN(memory_bytes, INT64_C(16) << 30) + LIBRARY_BYTES};
-    context->program->costs->ranks = 0; /* each run of it is priced as the first was */
     return image_load(&context_rank(context)->image, context->program, sizes, error);
 }
 

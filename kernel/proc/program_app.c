@@ -113,8 +113,12 @@ static void start(struct app *app)
         g_autofree char *run = g_strdup_printf("%d", app->runs);
         own->environment = g_environ_setenv(own->environment, "T3E_RUN", run, true);
     }
+    if (app->size > PIDS_AN_APPLICATION) {
+        world_fail(&own->world, 1, "a program can have at most %d ranks", PIDS_AN_APPLICATION);
+        return;
+    }
     if (!has_room) {
-        world_fail(&own->world, 1, "the host cannot map the stacks of %d ranks", app->size);
+        world_fail(&own->world, 1, "the host cannot map the stacks and caches of %d ranks", app->size);
         return;
     }
     struct random seeds = random_stream(machine->seed, "entropy");
@@ -133,7 +137,8 @@ static void start(struct app *app)
             return;
         }
         if (!rank->image.is_guarded)
-            rank_warn(rank, "guards", "the host's mappings are used up, so from this rank on an overrun of the "
+            rank_warn(rank, "guards",
+                      "the host's mappings are used up, so from this rank on an overrun of the "
                       "stack or the heap may go unseen");
         rank->entropy = (struct random){random_next(&seeds)};
         rank->task.main = process_main;

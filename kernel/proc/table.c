@@ -1,7 +1,7 @@
 #include "kernel/proc/table.h"
 
 /* Single processes take turns at the ids below the first application's. */
-enum { PIDS_AN_APPLICATION = 100000, APPLICATIONS = 20000 };
+enum { APPLICATIONS = 20000 };
 
 int32_t process_first_pid(int32_t apid)
 {

@@ -37,5 +37,7 @@ void process_leave(struct machine *machine, struct process_entry *entry);
 /* For one that is in the table, on a command PE. */
 void process_move(struct process_entry *entry, struct node *to);
 
+enum { PIDS_AN_APPLICATION = 100000 };
+
 /* The ids of an application's processes, which are the same in every run. */
 int32_t process_first_pid(int32_t apid);

@@ -21,8 +21,6 @@ enum { MOST_PRICED_CALLS = 1 << 14 };
 
 /* What the ranks of a program share. */
 struct program_costs {
-    struct cost_model *model; /* NULL until a rank starts */
-    int ranks;
     uint8_t uncounted[MOST_PRICED_CALLS / 8]; /* a bit for each call that was made, and took no time */
 };
 

@@ -1,18 +1,46 @@
 #include "pe/cost/meter.h"
 
+#include "pe/pages.h"
+
 /* An application may trace this many visits before it has earned any, so a short one is traced throughout. */
 enum { FIRST_CREDIT = 4 << 20 };
 
-struct meter *meter_new(const struct cost_model *model, const char *base, int ranks)
+static uint64_t cache_steps(const struct cache_shape *shape)
 {
-    size_t first = model->prices_memory ? cache_lines(&model->first) : 0;
-    size_t last = model->prices_memory ? cache_lines(&model->last) : 0;
-    struct meter *meter = g_malloc0(sizeof *meter + (first + last) * sizeof(uint32_t));
-    meter->model = model;
+    return (uint64_t)group_steps(shape) * ((shape->set_mask >> shape->group_shift) + 1);
+}
+
+struct meters *meters_new(const struct params *params, int32_t ranks)
+{
+    struct meters *meters = g_new(struct meters, 1);
+    *meters = (struct meters){.model = cost_model_new(params), .ranks = ranks, .store.used = 1};
+    const struct cost_model *model = meters->model;
+    uint64_t steps =
+        1 + model->prices_memory * ranks * (cache_steps(&model->first) + cache_steps(&model->last));
+    meters->store_bytes = round_up(steps * STORE_STEP * sizeof(uint32_t), PAGE_BYTES);
+    meters->store.lines =
+        steps <= UINT32_MAX ? addresses_take(ADDRESSES_OF_EMULATOR, meters->store_bytes) : NULL;
+    if (!meters->store.lines ||
+        mprotect(meters->store.lines, meters->store_bytes, PROT_READ | PROT_WRITE) < 0)
+        g_clear_pointer(&meters, meters_free);
+    return meters;
+}
+
+void meters_free(struct meters *meters)
+{
+    if (meters->store.lines)
+        addresses_give(ADDRESSES_OF_EMULATOR, meters->store.lines, meters->store_bytes);
+    g_free(meters->model);
+    g_free(meters);
+}
+
+struct meter *meter_new(struct meters *meters, const char *base)
+{
+    struct meter *meter = g_new0(struct meter, 1);
+    meter->model = meters->model;
     meter->base = base;
-    meter->caches.first = (uint32_t *)(meter + 1);
-    meter->caches.last = meter->caches.first + first;
-    meter->credit = FIRST_CREDIT / MAX(1, ranks);
-    meter->next_burst_ps = model->prices_memory ? 0 : INT64_MAX;
+    meter->caches.store = &meters->store;
+    meter->credit = FIRST_CREDIT / meters->ranks;
+    meter->next_burst_ps = meter->model->prices_memory ? 0 : INT64_MAX;
     return meter;
 }

@@ -46,8 +46,20 @@ struct meter {
     void *planner_site;
 };
 
-/* For one of `ranks` that share the host. Free it with g_free. */
-struct meter *meter_new(const struct cost_model *model, const char *base, int ranks);
+/* What the meters of one application's ranks share. */
+struct meters {
+    struct cost_model *model;
+    int32_t ranks;
+    struct line_store store;
+    size_t store_bytes;
+};
+
+/* NULL if the host has no room. */
+struct meters *meters_new(const struct params *params, int32_t ranks);
+void meters_free(struct meters *meters);
+
+/* At most one for each of those ranks. Free it with g_free. */
+struct meter *meter_new(struct meters *meters, const char *base);
 
 /* The time that has been used since the last call. */
 int64_t meter_read_ps(struct meter *meter);

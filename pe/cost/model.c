@@ -82,8 +82,11 @@ static struct cache_shape shape_of(int64_t bytes, const char *line, int64_t ways
     uint32_t line_shift = g_bit_storage(g_ascii_strtoull(line, NULL, 10)) - 1;
     int64_t lines = bytes >> line_shift;
     uint32_t sets = 1U << (g_bit_storage((gulong)MAX(1, lines / ways)) - 1);
-    return (struct cache_shape){
-        .bytes = bytes, .line_shift = line_shift, .set_mask = sets - 1, .ways = (uint32_t)(lines / sets)};
+    return (struct cache_shape){.bytes = bytes,
+                                .line_shift = line_shift,
+                                .set_mask = sets - 1,
+                                .ways = (uint32_t)(lines / sets),
+                                .group_shift = g_bit_storage(MAX(1, sets / MOST_GROUPS)) - 1};
 }
 
 static void read_memory(struct cost_model *model, const struct params *params, double cycle_ps)

@@ -7,6 +7,7 @@
 struct cache_shape {
     int64_t bytes, latency_ps;
     uint32_t line_shift, set_mask, ways;
+    uint32_t group_shift; /* the host stores 2 to this power of sets together */
 };
 
 struct cost_model {
@@ -24,7 +25,7 @@ struct cost_model {
     int64_t edge_flops, maths_ps;
 };
 
-enum { MOST_STREAMS = 32 };
+enum { MOST_STREAMS = 32, MOST_GROUPS = 128 };
 
 /* Free it with g_free. */
 struct cost_model *cost_model_new(const struct params *params);

@@ -113,6 +113,8 @@ static bool map_image(struct image *image)
     image->mapping_bytes = below + program->alignment + program->room + image->heap_bytes;
     if (!(image->mapping = addresses_take(ADDRESSES_OF_PROGRAMS, image->mapping_bytes)))
         return false;
+    image->mappings = image->is_guarded ? mappings_of_guarded(program) : 0;
+    spare_mappings -= image->mappings;
     image->stack = image->mapping + GUARD_BYTES;
     image->variables = image->stack + image->stack_bytes;
     image->base = (char *)round_up((uintptr_t)image->mapping + below, program->alignment);
@@ -140,22 +142,21 @@ bool image_load(struct image *image, struct program *program, struct image_sizes
     if (!image->is_guarded && host_memory_is_spent())
         return fail(error, "the host has no memory for another copy of %s (host.memory sets the limit)",
                     program->path);
-    image->mappings = image->is_guarded ? mappings_of_guarded(program) : 0;
-    spare_mappings -= image->mappings;
-    program->costs->ranks++;
     if (map_image(image))
         return true;
     int cause = errno;
     image_unload(image);
-    return fail(error, "the host cannot map another copy of %s (%s): look at vm.max_map_count and 'ulimit -v'",
+    return fail(error,
+                "the host cannot map another copy of %s (%s): look at vm.max_map_count and 'ulimit -v'",
                 program->path, g_strerror(cause));
 }
 
 void image_unload(struct image *image)
 {
-    if (image->mapping)
+    if (image->mapping) {
         addresses_give(ADDRESSES_OF_PROGRAMS, image->mapping, image->mapping_bytes);
-    spare_mappings += image->mappings;
+        spare_mappings += image->mappings;
+    }
     g_clear_pointer(&image->started, g_ptr_array_unref);
     *image = (struct image){0};
 }

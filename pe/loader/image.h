@@ -7,8 +7,8 @@
  * `base`.
  *
  * The guards and the read-only code take four host mappings, and each shared library two more. Once those run
- * short, an image is left unguarded: all of it is open, with a copy of the code, so that it and its neighbours
- * are one mapping. */
+ * short, an image is left unguarded: all of it is open, with a copy of the code, so that it and its
+ * neighbours are one mapping. */
 #pragma once
 
 #include "pe/loader/abi.h"
@@ -24,7 +24,7 @@ struct image {
     char *thread_pointer; /* NULL unless the program has, or may open, thread-local data */
     size_t mapping_bytes, stack_bytes, variable_bytes, heap_bytes;
     bool is_guarded;
-    int mappings; /* that were taken for it; a forked child shares its parent's */
+    int mappings;           /* of the host's, that it counts as */
     struct program_abi abi; /* a copy, which the program cannot overwrite */
     GPtrArray *started;     /* the modules whose constructors have run, in that order; NULL at first */
 };

@@ -135,7 +135,6 @@ struct program *program_open(const char *path, GError **error)
 void program_close(struct program *program)
 {
     g_ptr_array_unref(program->modules);
-    g_free(program->costs->model);
     g_free(program->costs);
     g_free(program);
 }

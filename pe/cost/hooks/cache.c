@@ -4,12 +4,23 @@
 /* An entry is a line's number, then these. */
 enum { DIRTY = 1, VALID = 2, FLAG_BITS = 2 };
 
+/* Its lines, the most recent first. */
+static inline uint32_t *set_of(struct line_store *store, uint32_t *groups, const struct cache_shape *shape,
+                               uint64_t line)
+{
+    uint32_t set = line & shape->set_mask, group = set >> shape->group_shift;
+    if (G_UNLIKELY(!groups[group]))
+        groups[group] = atomic_fetch_add(&store->used, group_steps(shape));
+    return store->lines + (size_t)groups[group] * STORE_STEP +
+           (set - (group << shape->group_shift)) * shape->ways;
+}
+
 /* Makes the line the most recent of its set. Returns its old entry, or else the one that it pushed out. */
-static inline uint32_t touch(uint32_t *lines, const struct cache_shape *shape, uint64_t address, bool dirties,
-                             bool *is_hit)
+static inline uint32_t touch(struct line_store *store, uint32_t *groups, const struct cache_shape *shape,
+                             uint64_t address, bool dirties, bool *is_hit)
 {
     uint64_t line = address >> shape->line_shift;
-    uint32_t *set = lines + (line & shape->set_mask) * shape->ways;
+    uint32_t *set = set_of(store, groups, shape, line);
     uint32_t wanted = (uint32_t)line << FLAG_BITS | VALID, moved = set[0];
     for (uint32_t way = 1; (moved & ~DIRTY) != wanted && way < shape->ways; way++) {
         uint32_t next = set[way];
@@ -40,10 +51,10 @@ int64_t caches_stall_ps(struct caches *caches, const struct cost_model *model, u
 {
     bool is_hit = false;
     if (!is_store)
-        touch(caches->first, &model->first, address, false, &is_hit);
+        touch(caches->store, caches->first, &model->first, address, false, &is_hit);
     if (is_hit)
         return 0;
-    uint32_t old = touch(caches->last, &model->last, address, is_store, &is_hit);
+    uint32_t old = touch(caches->store, caches->last, &model->last, address, is_store, &is_hit);
     int64_t from_last_ps = is_store ? 0 : model->last.latency_ps - model->first.latency_ps;
     if (is_hit)
         return from_last_ps;

@@ -3,15 +3,27 @@
 
 #include "pe/cost/model.h"
 
+#include <stdatomic.h>
+
+/* Zeroed room for all the lines of an application's caches. A group of sets takes its share when it is first
+ * used, so that ranks which touch little memory cost the host little. */
+struct line_store {
+    uint32_t *lines;
+    _Atomic uint32_t used; /* in steps of STORE_STEP lines, from 1 */
+};
+
+enum { STORE_STEP = 16 };
+
 struct caches {
     int64_t memory_free_ps;              /* when the lines that were asked for will all have moved */
     uint32_t stream_lines[MOST_STREAMS]; /* the last line of each, the most recent first */
-    uint32_t *first, *last;              /* each set's lines, the most recent first */
+    struct line_store *store;
+    uint32_t first[MOST_GROUPS], last[MOST_GROUPS]; /* each group's step in the store, or 0 */
 };
 
-static inline size_t cache_lines(const struct cache_shape *shape)
+static inline uint32_t group_steps(const struct cache_shape *shape)
 {
-    return ((size_t)shape->set_mask + 1) * shape->ways;
+    return ((shape->ways << shape->group_shift) + STORE_STEP - 1) / STORE_STEP;
 }
 
 /* How long the processor waits for an access at `now_ps`, beyond a hit in the first cache. */
