@@ -19,7 +19,7 @@ G_NORETURN void crash_now(int signal, const char *cause);
 
 /* For the handler of a signal, which may find a program's thread-local data in the place of the host's. The
  * sanitizers need theirs. */
-#define IN_HANDLER __attribute__((no_sanitize_address, no_stack_protector))
+#define IN_HANDLER __attribute__((no_sanitize("address", "thread"), no_stack_protector))
 
 /* crash_now, from such a handler. */
 G_NORETURN void crash_from_handler(int signal, const char *cause);

@@ -20,7 +20,16 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
 #endif
 
-#define SWITCHES_STACK __attribute__((noinline, no_sanitize_address))
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#else
+#define __tsan_create_fiber(flags) NULL
+#define __tsan_get_current_fiber() NULL
+#define __tsan_switch_to_fiber(fiber, flags) ((void)(fiber))
+#define __tsan_destroy_fiber(fiber) ((void)(fiber))
+#endif
+
+#define SWITCHES_STACK __attribute__((noinline, no_sanitize("address", "thread")))
 
 static struct fiber *starting;
 
@@ -54,6 +63,9 @@ SWITCHES_STACK void fiber_enter(struct fiber *fiber)
     if (__builtin_setjmp(this_thread()->resume) == 0) {
         __sanitizer_start_switch_fiber(NULL, fiber->stack, fiber->stack_bytes);
         errno = fiber->saved_errno;
+        fiber->race_record = fiber->started ? fiber->race_record : __tsan_create_fiber(0);
+        this_thread()->race_record = __tsan_get_current_fiber();
+        __tsan_switch_to_fiber(fiber->race_record, 0);
         if (fiber->started)
             jump(fiber->resume);
         start(fiber);
@@ -94,6 +106,7 @@ SWITCHES_STACK void fiber_leave(struct fiber *fiber)
     put_mode_aside(fiber);
     if (__builtin_setjmp(fiber->resume) == 0) {
         __sanitizer_start_switch_fiber(NULL, this_thread()->stack, this_thread()->stack_bytes);
+        __tsan_switch_to_fiber(this_thread()->race_record, 0);
         jump(this_thread()->resume);
     }
     __sanitizer_finish_switch_fiber(NULL, &this_thread()->stack, &this_thread()->stack_bytes);
@@ -124,4 +137,6 @@ void fiber_abandon(struct fiber *fiber)
     /* Frames that never returned left their red zones behind. */
     if (fiber->started)
         ASAN_UNPOISON_MEMORY_REGION(fiber->stack, fiber->stack_bytes);
+    if (fiber->race_record)
+        __tsan_destroy_fiber(g_steal_pointer(&fiber->race_record));
 }

@@ -20,6 +20,8 @@ struct fiber {
     bool has_long_arithmetic;
     fenv_t long_arithmetic;
     locale_t locale; /* or NULL, for the emulator's */
+
+    void *race_record; /* ThreadSanitizer's */
 };
 
 /* Runs the fiber until it leaves. */

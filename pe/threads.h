@@ -19,9 +19,10 @@ struct host_thread {
     char *hook_stack_top;
     void *program_stack, *way_back; /* while a hook runs */
 
-    void *resume[5]; /* where a fiber leaves to */
-    const void *stack;
+    void *resume[5];   /* where a fiber leaves to */
+    const void *stack; /* these three are for the sanitizers */
     size_t stack_bytes;
+    void *race_record;
 
     pthread_t id;
     struct host_thread *volatile awaited; /* whose stretch the main thread is waiting for, or NULL */
@@ -38,8 +39,8 @@ extern struct host_thread main_thread;
 /* Makes the calling thread ready to run fibers. False if it was already. */
 bool thread_prepare(void);
 
-/* How many threads may compute, the main one included. It is the count of the host's cores unless it is set
- * before the first threads_start. */
+/* How many threads may compute, the main one included. It is the count of the host's cores unless it is set.
+ * After the first threads_start it can only fall. */
 int threads_count(void);
 void threads_set_count(int count);
 

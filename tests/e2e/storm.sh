@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 
-# storm FIRST LAST [back]
+# storm FIRST LAST [back|threads]
 storm() {
     "$ROOT/tests/storm/run" "$BUILD" "$@" >digests || fail "$(grep -m 1 -A 100 FAILED digests | sed '/^END$/h; /^seed.*=$/q')"
     [ "$(wc -l <digests)" = $(($2 - $1 + 1)) ]
@@ -24,4 +24,12 @@ test_a_storm_goes_back() {
 
 slow_a_storm_goes_back() {
     storm 9 80 back
+}
+
+test_a_storm_on_threads() {
+    storm 1 6 threads
+}
+
+slow_a_storm_on_threads() {
+    storm 7 60 threads
 }

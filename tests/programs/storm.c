@@ -19,6 +19,13 @@ enum { ROUNDS = 6, LONG = 6000 };
 static int rank, size, left, right;
 static long sent[LONG], received[LONG];
 
+/* For some slices, which makes a stretch. */
+static void work(int round)
+{
+    for (volatile int i = 0; i < 1000 * ((rank + round) % 4); i++)
+        continue;
+}
+
 static void messages(int round)
 {
     int count = round % 3 ? 1 : LONG;
@@ -27,6 +34,7 @@ static void messages(int round)
     sent[count - 1] = rank * 100L + round;
     MPI_Isend(sent, count, MPI_LONG, right, 0, MPI_COMM_WORLD, &requests[0]);
     MPI_Issend(&second, 1, MPI_LONG, right, 0, MPI_COMM_WORLD, &requests[1]);
+    work(round);
     MPI_Recv(received, LONG, MPI_LONG, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Recv(&first, 1, MPI_LONG, left, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
@@ -41,6 +49,7 @@ static void collectives(int round)
         sent[i] = rank * 1000L + i + round;
     MPI_Alltoall(sent, 1, MPI_LONG, received, 1, MPI_LONG, MPI_COMM_WORLD);
     CHECK(received[left] == left * 1000L + rank + round);
+    work(round);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
     MPI_Allreduce(&(long){1}, &total, 1, MPI_LONG, MPI_SUM, half);
@@ -164,7 +173,9 @@ int main(int argc, char **argv)
     if (strcmp(argv[1], "child") == 0)
         return write(STDOUT_FILENO, "x", 1) != 1 || usleep(300);
     MPI_Init(&argc, &argv);
-    shmem_init();
+    bool uses_shmem = strcmp(argv[1], "shmem") == 0; /* which keeps ranks on the main thread */
+    if (uses_shmem)
+        shmem_init();
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     left = (rank + size - 1) % size;
@@ -176,6 +187,7 @@ int main(int argc, char **argv)
         kinds[kind].round(round);
     if (rank == 0)
         printf("%s on %d ranks is right at %.9f\n", argv[1], size, MPI_Wtime());
-    shmem_finalize();
+    if (uses_shmem)
+        shmem_finalize();
     return MPI_Finalize();
 }

@@ -2,7 +2,8 @@
  * where
  * ./storm is tests/programs/storm.c compiled. The first run fills the libraries' caches, so the second must
  * leave the host's memory, mappings and descriptors exactly as it found them. With "back" after LAST, see
- * going_back.h. */
+ * going_back.h. With "threads", each seed runs on 8, 2 and 1 of the host's, and must give one digest. */
+#include "pe/threads.h"
 #include "shell/script.h"
 #include "tests/storm/checks.h"
 #include "tests/storm/going_back.h"
@@ -96,17 +97,35 @@ static bool run_twice(const struct plan *plan, uint8_t *digest, GError **error)
                 after.mappings - before.mappings);
 }
 
-static int try_seed(const struct plan *plan, bool goes_back)
+static bool run_on_threads(const struct plan *plan, uint8_t *digest, GError **error)
+{
+    uint8_t again[DIGEST_BYTES];
+    threads_set_count(8);
+    if (!run(plan, "first.out", digest, error))
+        return false;
+    for (int count = 2; count; count--) {
+        threads_set_count(count);
+        if (!run(plan, "second.out", again, error))
+            return false;
+        if (memcmp(digest, again, DIGEST_BYTES) != 0)
+            return fail(error, "the runs on 8 and on %d threads differ", count);
+    }
+    return true;
+}
+
+static int try_seed(const struct plan *plan, const char *mode)
 {
     FILE *report = fdopen(dup(STDOUT_FILENO), "w");
     g_autoptr(GError) error = NULL;
     uint8_t digest[DIGEST_BYTES];
     setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_CPU_SECONDS, MOST_CPU_SECONDS});
     g_autofree char *text = NULL;
-    if (!plan->log || g_file_set_contents(LOG_FILE, plan->log, -1, &error))
-        text = goes_back                         ? check_going_back(plan, &error)
-               : run_twice(plan, digest, &error) ? g_base64_encode(digest, DIGEST_BYTES)
-                                                 : NULL;
+    threads_set_count(1); /* the pool never gives back what it takes */
+    bool is_ready = !plan->log || g_file_set_contents(LOG_FILE, plan->log, -1, &error);
+    if (is_ready && g_str_equal(mode, "back"))
+        text = check_going_back(plan, &error);
+    else if (is_ready && (g_str_equal(mode, "threads") ? run_on_threads : run_twice)(plan, digest, &error))
+        text = g_base64_encode(digest, DIGEST_BYTES);
     bool well = text != NULL;
     fprintf(report, "seed %" PRIu64 ": %s%s\n", plan->seed,
             well ? "" : "FAILED: ", well ? text : error->message);
@@ -127,7 +146,7 @@ static void tell_of_failure(const struct plan *plan, int status)
 int main(int argc, char **argv)
 {
     if (argc < 3)
-        return fputs("usage: storm FIRST LAST [back]\n", stderr), ERROR_USAGE;
+        return fputs("usage: storm FIRST LAST [back|threads]\n", stderr), ERROR_USAGE;
     bool failed = false;
     for (uint64_t seed = g_ascii_strtoull(argv[1], NULL, 10); seed <= g_ascii_strtoull(argv[2], NULL, 10);
          seed++) {
@@ -137,7 +156,7 @@ int main(int argc, char **argv)
         unlink("second.out");
         fflush(stdout);
         if (fork() == 0)
-            exit(try_seed(&plan, argc > 3));
+            exit(try_seed(&plan, argc > 3 ? argv[3] : ""));
         wait(&status);
         if (status)
             tell_of_failure(&plan, status);

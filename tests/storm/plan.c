@@ -209,6 +209,7 @@ static void choose_machine(struct dice *dice)
                                   "sched.policy=sjf", "sched.policy=fairshare"));
     g_strv_builder_add(keys, PICK(dice, "sched.gang=1", "sched.gang=1", "sched.gang=2", "sched.migrate=true",
                                   "sched.placement=any"));
+    g_strv_builder_add(keys, PICK(dice, "pe.slice=1ms", "pe.slice=5us", "pe.slice=1us"));
     dice->plan->overrides = g_strv_builder_end(keys);
 }
 
