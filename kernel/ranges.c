@@ -187,33 +187,6 @@ void ranges_intersect(struct ranges *out, const struct ranges *a, const struct r
     intersect(out, a, b);
 }
 
-void ranges_common_runs(struct ranges *out, const struct ranges *few, const struct ranges *many,
-                        int32_t least)
-{
-    reserve(out, few->length + many->length);
-    for (const struct range *run = few->runs; run && run < few->runs + few->length; run++) {
-        for (int32_t i = search(many, run->first + least);
-             i < many->length && many->runs[i].first <= range_end(*run) - least; i++) {
-            logical_pe first = MAX(run->first, many->runs[i].first),
-                       end = MIN(range_end(*run), range_end(many->runs[i]));
-            if (end - first >= least)
-                append(out, first, end);
-        }
-    }
-}
-
-void ranges_grown_runs(struct ranges *out, const struct ranges *set, const struct ranges *before)
-{
-    reserve(out, set->length);
-    for (int32_t i = 0, j = 0; i < set->length; i++) {
-        struct range run = set->runs[i];
-        while (j < before->length && range_end(before->runs[j]) < range_end(run))
-            j++;
-        if (j == before->length || before->runs[j].first > run.first)
-            append(out, run.first, range_end(run));
-    }
-}
-
 int32_t ranges_overlap(const struct ranges *a, const struct ranges *b)
 {
     return intersect(NULL, a, b);

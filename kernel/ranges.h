@@ -57,13 +57,6 @@ void ranges_fill(struct ranges *set, const struct ranges *from, int32_t total);
 /* Replaces `out`, which is neither of the others. */
 void ranges_intersect(struct ranges *out, const struct ranges *a, const struct ranges *b);
 
-/* The same, but only the runs of at least `least`, and quicker where one set has few runs. */
-void ranges_common_runs(struct ranges *out, const struct ranges *few, const struct ranges *many,
-                        int32_t least);
-
-/* Replaces `out` with the runs of `set` that were not wholly in `before`. */
-void ranges_grown_runs(struct ranges *out, const struct ranges *set, const struct ranges *before);
-
 bool ranges_contain(const struct ranges *set, logical_pe pe);
 int32_t ranges_longest(const struct ranges *set);
 

@@ -62,7 +62,7 @@ static void plan_running(struct grm *grm, struct bookings *bookings)
         struct app *app = due[i].app;
         app->booking =
             g_memdup2(&(struct booking){now, MAX(app->due_ns, now + 1), app->lane}, sizeof *app->booking);
-        if (bookings->kind == &plan_of_places)
+        if (bookings->kind != &plan_of_counts)
             ranges_copy(&app->booking->place, &app->place);
         change(bookings, app, now, true);
     }
@@ -86,9 +86,16 @@ static int compare_bookings(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static const struct plan_kind *kind_needed(const struct grm *grm)
+{
+    if (grm_counts_suffice(grm))
+        return &plan_of_counts;
+    return grm->rules.scattered ? &plan_of_places : &plan_of_holes;
+}
+
 static void plan_afresh(struct grm *grm, struct bookings *bookings)
 {
-    bookings->kind = grm_counts_suffice(grm) ? &plan_of_counts : &plan_of_places;
+    bookings->kind = kind_needed(grm);
     bookings->broken = false;
     bookings->loose = true;
     plan_running(grm, bookings);
@@ -157,8 +164,7 @@ static void pass(struct grm *grm)
     if (grm->rules.migrate && !grm->rules.scattered && !by_count)
         migrate_for_head(grm, bookings);
     bool overdue = grm->due->len && g_array_index(grm->due, struct due, 0).when <= grm->machine->clock->now;
-    bool afresh =
-        grm->upset || bookings->broken || overdue || by_count != (bookings->kind == &plan_of_counts);
+    bool afresh = grm->upset || bookings->broken || overdue || bookings->kind != kind_needed(grm);
     (afresh ? plan_afresh : update)(grm, bookings);
     for (GList *next, *link = afresh || grm->freed ? grm->waiting.head : NULL; link; link = next) {
         next = link->next;

@@ -7,6 +7,9 @@ struct booking {
     time_ns start_ns, end_ns;
     int32_t lane;
     struct ranges place; /* empty in a plan of counts */
+    /* In a plan of holes: the newest that it has tried, and whether none of those led into its place. */
+    int64_t seen;
+    bool wedged;
 };
 
 struct plan_kind {
@@ -23,4 +26,4 @@ struct plan_kind {
     bool (*improve)(void *plan, const struct app *app);
 };
 
-extern const struct plan_kind plan_of_counts, plan_of_places;
+extern const struct plan_kind plan_of_counts, plan_of_places, plan_of_holes;

@@ -1,14 +1,10 @@
-/* A plan in which each booking holds the very PEs. The last step lasts for ever. */
+/* A plan for scattered placement in which each booking holds the very PEs, since not every PE serves every
+ * application. The last step lasts for ever. */
 #include "kernel/sched/plan.h"
 
 struct step {
     time_ns from_ns;
-    int32_t room; /* for an application that is not particular */
     struct ranges free;
-    /* The runs that have grown since the step before, and the longest of them, or -1 until that is needed.
-     * Consecutive PEs that were no use at that step can only be of use now in one of these. */
-    struct ranges grown;
-    int32_t grown_room;
 };
 
 struct plan {
@@ -25,12 +21,11 @@ static struct step *step(const struct plan *plan, unsigned i)
 static void clear_step(void *old)
 {
     ranges_clear(&((struct step *)old)->free);
-    ranges_clear(&((struct step *)old)->grown);
 }
 
 static void insert(struct plan *plan, unsigned at, time_ns from, const struct ranges *free)
 {
-    struct step new = {from, placement_largest(plan->grm, free), .grown_room = -1};
+    struct step new = {from};
     ranges_copy(&new.free, free);
     g_array_insert_val(plan->steps, at, new);
 }
@@ -91,35 +86,15 @@ static void change(void *state, const struct app *app, time_ns from, bool take)
     if (from >= app->booking->end_ns)
         return;
     unsigned first = split(plan, from), end = split(plan, app->booking->end_ns);
-    for (struct step *each = step(plan, first); each < step(plan, end); each++) {
+    for (struct step *each = step(plan, first); each < step(plan, end); each++)
         (take ? ranges_remove_all : ranges_add_all)(&each->free, &app->booking->place);
-        each->room = placement_largest(plan->grm, &each->free);
-        each->grown_room = -1;
-    }
-    step(plan, end)->grown_room = -1;
     merge(plan, end);
     merge(plan, first);
 }
 
-/* Where an application that could not start at any earlier step may look. NULL if that is too little. */
-static const struct ranges *new_room(struct plan *plan, unsigned at, int32_t size)
-{
-    struct step *now = step(plan, at);
-    if (!at || plan->grm->rules.scattered)
-        return &now->free;
-    if (now->grown_room < 0) {
-        ranges_grown_runs(&now->grown, &now->free, &now[-1].free);
-        now->grown_room = ranges_longest(&now->grown);
-    }
-    return now->grown_room >= size ? &now->grown : NULL;
-}
-
 static bool narrow(struct plan *plan, const struct ranges *free, int32_t size)
 {
-    if (plan->grm->rules.scattered)
-        ranges_intersect(&plan->scratch, &plan->open, free);
-    else
-        ranges_common_runs(&plan->scratch, &plan->open, free, size);
+    ranges_intersect(&plan->scratch, &plan->open, free);
     struct ranges both = plan->scratch;
     plan->scratch = plan->open;
     plan->open = both;
@@ -130,10 +105,7 @@ static bool narrow(struct plan *plan, const struct ranges *free, int32_t size)
  * booking in the way spans many steps, so a few far apart are tried first. */
 static bool stays_open(struct plan *plan, unsigned first, unsigned end, int32_t size)
 {
-    const struct ranges *from = new_room(plan, first, size);
-    if (!from)
-        return false;
-    ranges_copy(&plan->open, from);
+    ranges_copy(&plan->open, &step(plan, first)->free);
     for (unsigned stride = 1U << (g_bit_storage(end - first) - 1); stride; stride /= 2) {
         for (unsigned i = first + stride; i < end; i += 2 * stride) {
             if (!narrow(plan, &step(plan, i)->free, size))
@@ -150,7 +122,7 @@ static bool search(struct plan *plan, const struct app *app, time_ns before, tim
     for (unsigned i = 0, roomy = 0; i < plan->steps->len && step(plan, i)->from_ns < before; i++) {
         time_ns start = step(plan, i)->from_ns, end = MIN(own, due_from(app, start));
         for (roomy = MAX(roomy, i); roomy < plan->steps->len && step(plan, roomy)->from_ns < end; roomy++) {
-            if (step(plan, roomy)->room < app->size)
+            if (step(plan, roomy)->free.total < app->size)
                 break;
         }
         if (roomy < plan->steps->len && step(plan, roomy)->from_ns < end) {
