@@ -113,8 +113,12 @@ static void add_link_options(GPtrArray *words, const struct compilation *request
     }
     g_autofree char *folder = installed_path("lib/t3e"), *start = installed_path("lib/t3e/crt.o"),
                     *library = installed_path("lib/t3e/libt3e.so");
+    /* The program holds the folder's name. Slashes fill that up, or else its addresses, and so its times,
+     * would depend on where t3e is installed. */
+    g_autofree char *slashes = g_strnfill(255 - strlen(folder) % 256, '/'),
+                    *padded = g_strconcat(slashes, folder, NULL);
     add(words, "-pie", "-Xlinker", start, "-Wl,--push-state,--no-as-needed", "-Xlinker", library,
-        "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", folder,
+        "-Wl,--pop-state", "-Xlinker", "-rpath", "-Xlinker", padded,
         "-Wl,--allow-shlib-undefined,-z,noseparate-code,-z,norelro,-z,now", NULL);
 }
 

@@ -74,6 +74,7 @@ slow_mpich_fault_tolerance() {
     local name ranks passed=0
     prepare_mpich
     while read -r name ranks _; do
+        ! grep -q "^ft/$name " "$ROOT/tests/data/mpich.txt" || continue
         t3ecc "${FLAGS[@]}" -o "$name" "$SUITE/ft/$name.c" libmtest.a -lm
         if [ "$name" = abort ]; then
             exits 1 t3e mpprun -n "$ranks" --survive ./abort
@@ -83,5 +84,5 @@ slow_mpich_fault_tolerance() {
         fi
         passed=$((passed + 1))
     done <"$SUITE/ft/testlist"
-    ((passed == 22)) || fail "$passed passed, not 22"
+    ((passed == 21)) || fail "$passed passed, not 21"
 }

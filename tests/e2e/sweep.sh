@@ -162,7 +162,7 @@ slow_slurm_gives_the_same_results() {
     holds '.[0] | .runs == 4 and .failed == 2'
     cmp here/results.csv 'out there/results.csv'
     scontrol show job >jobs.txt
-    says jobs.txt JobName=t3e-sweep ArrayTaskId=3
+    says jobs.txt JobName=t3e-sweep ArrayTaskId=2 # the last that MaxArraySize allows
     SBATCH_PARTITION=absent refuses "Slurm refused" sweep --slurm -o refused "${sweep[@]}"
 }
 
