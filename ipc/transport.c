@@ -1,6 +1,7 @@
 #include "ipc/transport.h"
 
 #include "ipc/message_counts.h"
+#include "ipc/shared_memory.h"
 
 #include "pe/trace.h"
 
@@ -184,7 +185,11 @@ void transport_send(const struct endpoint *from, struct address to, struct messa
     message->stamp = NULL;
     if (G_UNLIKELY(from->tap) && receiver && receiver->tap == from->tap)
         when = from->tap->send(from->tap, from, message, when);
-    network_send(transport->network, &message->parcel, when);
+    bool stays_on_pe = message->parcel.to == message->parcel.from;
+    if (stays_on_pe && from->pe->cores > 1 && from->account) /* only a rank has one */
+        shared_memory_send(from->pe, message, when);
+    else
+        network_send(transport->network, &message->parcel, when);
 }
 
 void *message_new(struct transport *transport, size_t bytes)

@@ -36,13 +36,34 @@ bool world_init(struct world *world, struct transport *transport, const struct p
                             .failure.fire = report_failure};
     for (int32_t i = 0; i < size; i++) {
         world->ranks[i].world = world;
-        world->ranks[i].number = i;
+        world->ranks[i].number = world->ranks[i].first_on_pe = world->ranks[i].last_on_pe = i;
+        world->ranks[i].task.sharers = 1;
     }
     host_memory_watch(params);
     world->kernel_stacks = addresses_take(ADDRESSES_OF_EMULATOR, kernel_stacks_bytes(world));
     world->meters = meters_new(params, size);
     return world->meters && world->kernel_stacks &&
            mprotect(world->kernel_stacks, kernel_stacks_bytes(world), PROT_READ | PROT_WRITE) == 0;
+}
+
+void world_share_pes(struct world *world, const int32_t *pes)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_int_hash, g_int_equal);
+    struct rank *end = world->ranks + world->size;
+    for (struct rank *rank = world->ranks; rank < end; rank++) {
+        struct rank *first = g_hash_table_lookup(firsts, &pes[rank->number]);
+        if (!first) {
+            g_hash_table_insert(firsts, (void *)&pes[rank->number], rank);
+            continue;
+        }
+        rank->first_on_pe = first->number;
+        first->last_on_pe = rank->number;
+        first->task.sharers++;
+    }
+    for (struct rank *rank = world->ranks; rank < end; rank++) {
+        rank->last_on_pe = world->ranks[rank->first_on_pe].last_on_pe;
+        rank->task.sharers = world->ranks[rank->first_on_pe].task.sharers;
+    }
 }
 
 void world_destroy(struct world *world)
@@ -148,6 +169,8 @@ void rank_start(struct rank *rank, struct pe *pe, int nice)
     world->living++;
     world_hold(world);
     task_start(&rank->task, pe, world->params, nice);
+    if (rank->number != rank->first_on_pe)
+        burst_take_own_core(&rank->task.burst);
 }
 
 void rank_ended(struct rank *rank)

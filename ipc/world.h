@@ -26,8 +26,9 @@ struct rank {
     struct endpoint endpoint;
     struct world *world;
     int32_t number;
-    int32_t program_number; /* in a launch of several, as A : B */
-    const char *call;       /* its latest call into the emulator */
+    int32_t program_number;          /* in a launch of several, as A : B */
+    int32_t first_on_pe, last_on_pe; /* of the ranks that share its PE; task.sharers counts them */
+    const char *call;                /* its latest call into the emulator */
     void *call_site;
     uintptr_t bindings, bindings_bytes; /* Fortran's, in its executable */
     const struct wait *wait;            /* NULL unless blocked */
@@ -78,9 +79,14 @@ struct world {
     const char *culprit_site;
 };
 
-/* Ranks are zeroed but for `world` and `number`. False if the host has no room for them; destroy it anyway.
+/* Ranks are zeroed but for `world` and their numbers. False if the host has no room for them; destroy it
+ * anyway.
  */
 bool world_init(struct world *world, struct transport *transport, const struct params *params, int32_t size);
+
+/* Before any starts: ranks with equal numbers in `pes` will share a PE. Otherwise each is taken to be alone.
+ */
+void world_share_pes(struct world *world, const int32_t *pes);
 
 /* Its image must be loaded, and the task's `main` and `ended` set; `ended` must call rank_ended. */
 void rank_start(struct rank *rank, struct pe *pe, int nice);

@@ -176,7 +176,7 @@ static void open_meter(struct task *task)
         slice_end_entry = symbol_function("t3e_slice_end_at");
         hooks_open(slice_end_entry->stub);
     }
-    task->meter = meter_new(task->meters, task->image->base);
+    task->meter = meter_new(task->meters, task->image->base, task->sharers);
 }
 
 void task_start(struct task *task, struct pe *pe, const struct params *params, int nice)

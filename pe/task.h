@@ -35,6 +35,7 @@ struct task {
     time_ns computed_ns; /* the part of all that it has owed which was the program's own */
 
     struct meters *meters;
+    int32_t sharers;     /* the tasks that divide its PE's memory bandwidth, itself among them */
     struct meter *meter; /* prices its program's code; NULL if it has no image, and once it has ended */
     /* Code from t3ecc 1.0 counts this down by one for each block, and calls t3e_slice_end below zero. */
     int64_t *blocks_left;

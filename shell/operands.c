@@ -1,5 +1,6 @@
 #include "shell/operands.h"
 
+#include "kernel/proc/rank_map.h"
 #include "kernel/sched/placement.h"
 #include "kernel/servers/servers.h"
 #include "pe/units.h"
@@ -68,6 +69,8 @@ json_t *add_app(json_t *object, const struct app *app)
                           (json_int_t)app_elapsed(app), "name", json_text(app->name), "user",
                           json_text(app->user), "label", json_text(app->label), "place", place->str, "runs",
                           app->runs, "reason", json_text(reason)));
+    if (app_ranks(app) != app->size)
+        json_object_set_new(object, "ranks", json_integer(app_ranks(app)));
     caveats_add(object, app);
     return object;
 }

@@ -365,9 +365,9 @@ static void show_path(const json_t *result)
     }
 }
 
-void profile_show(const json_t *result, int64_t ranks)
+void profile_show(const json_t *result)
 {
-    show_totals(result, ranks);
+    show_totals(result, (int64_t)json_array_size(json_object_get(result, "ranks")));
     show_algorithms(result);
     printf("\n%s%-30s %11s %11s %11s %9s%s\n", STYLE("1"), "RANKS", "LEAST", "MEAN", "MOST", "ON RANK",
            STYLE("0"));

@@ -7,4 +7,4 @@
 #include <jansson.h>
 
 json_t *profile_result(const struct profile *profile, const struct app *app);
-void profile_show(const json_t *result, int64_t ranks);
+void profile_show(const json_t *result);

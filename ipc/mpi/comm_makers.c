@@ -119,14 +119,6 @@ int MPI_Comm_split(MPI_Comm comm, int color, int key, MPI_Comm *made)
     return MPI_SUCCESS;
 }
 
-static int first_on_pe(const struct rank *rank)
-{
-    const struct rank *first = rank->endpoint.pe->cores > 1 ? rank->world->ranks : rank;
-    while (first->endpoint.pe != rank->endpoint.pe)
-        first++;
-    return first->number;
-}
-
 /* Ranks share memory if they are on one PE. */
 int MPI_Comm_split_type(MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm *made)
 {
@@ -135,7 +127,7 @@ int MPI_Comm_split_type(MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Com
     info_get(mpi, info);
     MPI_REQUIRE(kind == MPI_COMM_TYPE_SHARED || kind == MPI_UNDEFINED, MPI_ERR_ARG, "%d is no kind of split",
                 kind);
-    int color = kind == MPI_UNDEFINED ? kind : first_on_pe(mpi->rank);
+    int color = kind == MPI_UNDEFINED ? kind : mpi->rank->first_on_pe;
     *OUT(made) = comm_publish(mpi, comm_split(mpi, parent, color, key), parent);
     return MPI_SUCCESS;
 }

@@ -233,6 +233,11 @@ void sh_quiet_all(struct shmem_rank *sh)
 
 void sh_watch(struct shmem_rank *sh, const void *start, size_t bytes, const struct wait *wait)
 {
+    if (sh->is_pointed_at) {
+        task_charge(&sh->rank->task, sh->rank->task.pe->core_latency_ns);
+        task_sync(&sh->rank->task);
+        return;
+    }
     sh->rank->watched = start;
     sh->rank->watched_bytes = bytes;
     rank_block(sh->rank, wait);

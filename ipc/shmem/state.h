@@ -37,6 +37,7 @@ struct shmem_rank {
     int64_t window_bytes; /* of accesses under way */
     int32_t awaited;      /* those of them that the current call waits for */
     bool wants_replies;
+    bool is_pointed_at; /* by shmem_ptr, so its memory may change with no message to wake it */
     size_t next_any;
 
     GArray *comms; /* on which its sets' collectives run; NULL at first */

@@ -21,6 +21,18 @@ static shmem_ctx_t add_context(struct shmem_rank *sh, shmem_team_t team)
     return add(sh->contexts, &context, sizeof context);
 }
 
+/* The ranks on its PE. A team has one stride, so ranks that are mapped irregularly each stand alone. */
+static struct sh_set sharing_set(const struct rank *rank)
+{
+    int32_t first = rank->first_on_pe, span = rank->last_on_pe - first, size = rank->task.sharers;
+    int32_t stride = size > 1 ? span / (size - 1) : 1;
+    for (int32_t i = 1; i < size; i++) {
+        if (rank->world->ranks[first + i * stride].first_on_pe != first)
+            return (struct sh_set){rank->number, 1, 1, 0};
+    }
+    return (struct sh_set){first, stride, size, (rank->number - first) / stride};
+}
+
 void sh_teams_open(struct shmem_rank *sh)
 {
     int32_t me = sh->rank->number;
@@ -29,7 +41,7 @@ void sh_teams_open(struct shmem_rank *sh)
     g_ptr_array_add(sh->teams, NULL);
     g_ptr_array_add(sh->contexts, NULL);
     add(sh->teams, &(struct sh_team){{0, 1, sh->rank->world->size, me}}, sizeof(struct sh_team));
-    add(sh->teams, &(struct sh_team){{me, 1, 1, 0}}, sizeof(struct sh_team));
+    add(sh->teams, &(struct sh_team){sharing_set(sh->rank)}, sizeof(struct sh_team));
     sh->standard = sh_context(sh, add_context(sh, SHMEM_TEAM_WORLD));
 }
 
@@ -169,11 +181,23 @@ int shmem_team_translate_pe(shmem_team_t src_team, int src_pe, shmem_team_t dest
     return place_in(&to->set, sh_member(&from->set, src_pe));
 }
 
-/* A load or store cannot cross the torus, so only the caller's own objects have a pointer. */
+/* A load or store cannot cross the network, so only the objects of SHMEM_TEAM_SHARED have a pointer. */
 static void *pointer_to(struct shmem_rank *sh, shmem_team_t team, const void *address, int pe)
 {
     const struct sh_team *own = sh_team(sh, team);
-    return own && pe == own->set.me ? sh_find(sh, address, 1, sh->rank->number) : NULL;
+    if (!own || pe < 0 || pe >= own->set.size)
+        return NULL;
+    int32_t rank = sh_member(&own->set, pe);
+    if (place_in(&sh_team(sh, SHMEM_TEAM_SHARED)->set, rank) < 0)
+        return NULL;
+    struct shmem_rank *other = &sh->all->ranks[rank];
+    if (other != sh && !other->is_pointed_at) {
+        task_sync(&sh->rank->task);
+        other->is_pointed_at = true;
+        if (other->rank->watched)
+            rank_wake(other->rank);
+    }
+    return sh_find(sh, address, 1, rank);
 }
 
 void *shmem_ptr(const void *dest, int pe)

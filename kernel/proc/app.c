@@ -1,6 +1,7 @@
 /* An application's life, from launch to end. */
 #include "kernel/proc/app.h"
 
+#include "kernel/proc/rank_map.h"
 #include "kernel/sched/grm.h"
 #include "pe/units.h"
 
@@ -33,11 +34,16 @@ static bool outlives(struct process_entry *entry, const struct node *node)
     return app->body_started && app->body->outlives && app->body->outlives(app, node);
 }
 
-static const struct process_body of_application = {lose_pe, task_state, .outlives = outlives};
+static GArray *list_pes(const struct process_entry *entry)
+{
+    return rank_map_pes(OWNER(entry, const struct app, entry));
+}
+
+static const struct process_body of_application = {lose_pe, task_state, outlives, list_pes};
 
 static void start_body(struct app *app, G_GNUC_UNUSED int32_t tag)
 {
-    app->tasks_left = app->size;
+    app->tasks_left = app_ranks(app);
     app->body_started = true;
     app->body->start(app);
     if (app->holds)

@@ -30,7 +30,7 @@ struct body {
     void (*move)(struct app *app);
     /* As in struct process_body, once it has started. May be NULL. */
     bool (*outlives)(struct app *app, const struct node *node);
-    /* The most memory that one task holds. If NULL, sched.job_memory stands for it. */
+    /* The most memory that it holds on one PE. If NULL, sched.job_memory stands for it. */
     int64_t (*task_bytes)(const struct app *app);
     /* A word for what one of its tasks is doing. If NULL, all are running. */
     const char *(*task_state)(const struct app *app, int32_t index);
@@ -48,8 +48,9 @@ struct app {
     /* The request. Strings are interned. */
     const struct body *body;
     const char *name, *user, *label;
-    int32_t size;
+    int32_t size;           /* in PEs */
     logical_pe wanted_base; /* or -1 */
+    struct rank_map *map;   /* NULL for one task on each PE, in order; its body frees it */
     time_ns limit_ns;       /* also its estimate; 0 is endless */
     int64_t memory_bytes;   /* that each of its PEs must have */
     struct terms terms;

@@ -7,6 +7,7 @@
 #include "kernel/proc/diagnosis.h"
 #include "kernel/proc/losses.h"
 #include "kernel/proc/parts.h"
+#include "kernel/proc/rank_map.h"
 #include "pe/names.h"
 #include "pe/units.h"
 
@@ -80,7 +81,7 @@ static size_t heap_room(const struct app *app, const struct program *program)
     const struct params *params = app->machine->params;
     int64_t memory_bytes =
         MAX(params_integer(params, "pe.memory"), params_integer(params, "pe.large_memory"));
-    return (size_t)MIN(memory_bytes, all_ranks / 2 / app->size) * 2 +
+    return (size_t)MIN(memory_bytes, all_ranks / 2 / app_ranks(app)) * 2 +
            (program->modules->len > 1 || program->uses_dlopen ? LIBRARY_BYTES : 0);
 }
 
@@ -101,7 +102,7 @@ static void start(struct app *app)
 {
     struct program_app *own = OWNER(app, struct program_app, app);
     struct machine *machine = app->machine;
-    bool has_room = world_init(&own->world, machine->transport, machine->params, app->size);
+    bool has_room = world_init(&own->world, machine->transport, machine->params, app_ranks(app));
     own->world.warn = warn;
     own->world.failed = failed;
     own->world.flush = process_flush;
@@ -118,12 +119,13 @@ static void start(struct app *app)
         return;
     }
     if (!has_room) {
-        world_fail(&own->world, 1, "the host cannot map the stacks and caches of %d ranks", app->size);
+        world_fail(&own->world, 1, "the host cannot map the stacks and caches of %d ranks", own->world.size);
         return;
     }
     struct random seeds = random_stream(machine->seed, "entropy");
-    struct rank *rank = own->world.ranks;
-    RANGES_EACH (&app->place, pe) {
+    g_autoptr(GArray) pes = rank_map_pes(app);
+    world_share_pes(&own->world, (const logical_pe *)pes->data);
+    for (struct rank *rank = own->world.ranks; rank < own->world.ranks + own->world.size; rank++) {
         g_autoptr(GError) error = NULL;
         const struct program_part part = part_of_rank(own, rank->number);
         struct image_sizes sizes = {params_integer(machine->params, "pe.stack"),
@@ -143,7 +145,7 @@ static void start(struct app *app)
         rank->entropy = (struct random){random_next(&seeds)};
         rank->task.main = process_main;
         rank->task.ended = task_ended;
-        rank_start(rank++, machine->map[pe]->pe, app->nice);
+        rank_start(rank, machine->map[g_array_index(pes, logical_pe, rank->number)]->pe, app->nice);
     }
     struct link_account *account = ledger_account(&machine->network->ledger, app->apid);
     for (int32_t i = 0; i < own->world.size; i++)
@@ -163,7 +165,7 @@ static void stop(struct app *app)
         profile_name_places(own->profile, &own->world);
     if (own->checker)
         checker_finish(own->checker);
-    for (int32_t i = 0; i < app->size; i++) {
+    for (int32_t i = 0; i < world_of(app)->size; i++) {
         process_destroy(&world_of(app)->ranks[i]);
         check_static_data(&world_of(app)->ranks[i]);
     }
@@ -176,18 +178,19 @@ static void destroy(struct app *app)
     g_clear_pointer(&own->profile, profile_free);
     g_clear_pointer(&own->checker, checker_free);
     g_clear_pointer(&own->losses, g_array_unref);
+    g_free(app->map);
     g_free(own);
 }
 
 static void pause_ranks(struct app *app)
 {
-    for (int32_t i = 0; i < app->size; i++)
+    for (int32_t i = 0; i < world_of(app)->size; i++)
         task_pause(&world_of(app)->ranks[i].task);
 }
 
 static void resume_ranks(struct app *app)
 {
-    for (int32_t i = 0; i < app->size; i++) {
+    for (int32_t i = 0; i < world_of(app)->size; i++) {
         struct task *task = &world_of(app)->ranks[i].task;
         if (task->pe)
             task_continue(task, task->pe);
@@ -197,22 +200,25 @@ static void resume_ranks(struct app *app)
 static void move_ranks(struct app *app)
 {
     struct world *world = world_of(app);
-    if (!world->ranks[app->size - 1].task.pe)
+    if (!world->ranks[world->size - 1].task.pe)
         return; /* the launch failed, which is about to be reported */
-    struct rank *rank = world->ranks;
-    RANGES_EACH (&app->place, pe)
-        rank_move(rank++, app->machine->map[pe]->pe);
+    g_autoptr(GArray) pes = rank_map_pes(app);
+    for (int32_t i = 0; i < world->size; i++)
+        rank_move(&world->ranks[i], app->machine->map[g_array_index(pes, logical_pe, i)]->pe);
     trees_open(world);
 }
 
 static int64_t task_bytes(const struct app *app)
 {
+    g_autofree int64_t *on_pe = g_new0(int64_t, world_of(app)->size); /* by the first rank there */
     int64_t most = 0;
-    for (int32_t i = 0; i < app->size; i++) {
+    for (int32_t i = 0; i < world_of(app)->size; i++) {
         const struct rank *rank = &world_of(app)->ranks[i];
-        if (rank->task.pe)
-            most = MAX(most, MIN(rank->memory_bytes + (int64_t)rank->image.program->static_bytes,
-                                 rank->task.pe->memory_bytes));
+        if (!rank->task.pe)
+            continue;
+        int64_t *bytes = &on_pe[rank->first_on_pe];
+        *bytes += rank->memory_bytes + (int64_t)rank->image.program->static_bytes;
+        most = MAX(most, MIN(*bytes, rank->task.pe->memory_bytes));
     }
     return most;
 }

@@ -1,4 +1,4 @@
-/* An application that runs a program built by t3ecc, one rank on each of its PEs. */
+/* An application that runs a program built by t3ecc. rank_map.h says where its ranks are. */
 #pragma once
 
 #include "ipc/world.h"
@@ -36,7 +36,7 @@ struct program_app {
     GArray *own_trail; /* under --strace: the waypoints of its launch, and later of its exit */
 };
 
-/* Takes the program and the terminal. Submit it next. */
+/* Takes the program, the terminal and the request's map. Submit it next. */
 struct program_app *program_app_new(const struct app *request, struct program *program,
                                     char *const *arguments, struct terminal *terminal);
 

@@ -17,9 +17,11 @@ struct process_body {
     const char *(*state)(const struct process_entry *entry, int32_t index);
     /* Asked before `lose`, perhaps several times: whether it goes on without that PE. May be NULL. */
     bool (*outlives)(struct process_entry *entry, const struct node *node);
+    /* The logical_pe of each of its processes. Only one without a command PE needs it. */
+    GArray *(*list_pes)(const struct process_entry *entry);
 };
 
-/* One process on a command PE, or an application's, one on each of its PEs, with consecutive ids. */
+/* One process on a command PE, or an application's, one for each rank, with consecutive ids. */
 struct process_entry {
     const struct process_body *body;
     const char *name;

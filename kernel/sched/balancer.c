@@ -20,8 +20,9 @@ static GPtrArray *gather(const struct grm *grm, int32_t lane, struct range windo
     GPtrArray *apps = g_ptr_array_new();
     for (unsigned i = 0; i < grm->due->len; i++) {
         const struct due *due = &g_array_index(grm->due, struct due, i);
-        if (due->lane == lane && due->app->place.runs->first >= window.first &&
-            due->app->place.runs->first < range_end(window))
+        const struct ranges *place = &due->app->place;
+        if (due->lane == lane && range_end(place->runs[place->length - 1]) > window.first &&
+            place->runs->first < range_end(window))
             g_ptr_array_add(apps, due->app);
     }
     g_ptr_array_sort(apps, compare_bases);
@@ -45,7 +46,7 @@ static bool may_take(const struct grm *grm, const struct app *app, const struct 
     return placement_room(grm, app, placement_unreserved(grm, app, pes, &scratch)) >= app->size;
 }
 
-/* Labels, bases, memory and reservations allow everyone the new place. */
+/* Labels, bases, memory and reservations allow everyone the new place, and no box is in the way. */
 static bool is_allowed(const struct grm *grm, const struct app *newcomer, int32_t lane, struct slide slide)
 {
     if (!grm->particular && !grm->hard_labels && !grm->site.reservations->len)
@@ -56,7 +57,7 @@ static bool is_allowed(const struct grm *grm, const struct app *newcomer, int32_
     logical_pe base = first_base(slide);
     for (unsigned i = 0; i < apps->len; i++) {
         const struct app *app = apps->pdata[i];
-        if (!may_take(grm, app, RANGES_OF(base, app->size)))
+        if (app->place.length > 1 || !may_take(grm, app, RANGES_OF(base, app->size)))
             return false;
         base += app->size;
     }

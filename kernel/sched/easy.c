@@ -2,6 +2,7 @@
  * it will fit. A later application starts if it ends by then, or keeps out of the reservation. That is a
  * count of PEs where counts suffice, and otherwise the very PEs. */
 #include "kernel/sched/backlog.h"
+#include "kernel/sched/box.h"
 #include "kernel/sched/policy.h"
 
 struct backfill {
@@ -47,6 +48,10 @@ static void count_in_lane(struct backfill *fill, int32_t lane)
 static void choose_place(struct backfill *fill, const struct ranges *open, const struct ranges *free)
 {
     int32_t size = fill->head->size, least = INT32_MAX;
+    if (app_box(fill->head)) {
+        box_find(fill->grm, fill->head, open, &fill->place);
+        return;
+    }
     if (fill->grm->rules.scattered) {
         AUTO_RANGES part = {0};
         ranges_copy(&part, open);

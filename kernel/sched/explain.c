@@ -1,5 +1,6 @@
 /* Why an application cannot run, or does not yet. */
 #include "kernel/boot.h"
+#include "kernel/proc/rank_map.h"
 #include "kernel/sched/plan.h"
 #include "pe/units.h"
 
@@ -11,6 +12,13 @@ static const char *consecutive(const struct grm *grm)
 static const char *the_room(const struct grm *grm)
 {
     return grm->rules.scattered ? "the number open to it" : "the longest run";
+}
+
+static struct short_text sides_text(const int32_t sides[3])
+{
+    struct short_text text;
+    g_snprintf(text.text, sizeof text.text, "%dx%dx%d", sides[0], sides[1], MAX(1, sides[2]));
+    return text;
 }
 
 static bool check_command_memory(const struct machine *machine, const struct app *app, GError **error)
@@ -40,6 +48,10 @@ bool placement_check_healthy(const struct grm *grm, const struct app *app, GErro
             error,
             "%d PEs are wanted, but %s has only %d application PEs; 't3e -m t3e:%d' boots a larger one",
             app->size, grm->machine->name, pool, app->size);
+    if (app_box(app))
+        return fail(error, "no box of %s%s fits among the PEs that are open to it; all of %s is %s",
+                    sides_text(app_box(app)).text, app->wanted_base >= 0 ? " with that corner" : "",
+                    grm->machine->name, sides_text(grm->machine->network->topology->size).text);
     if (app->memory_bytes > grm->small_bytes)
         return fail(error,
                     "%d %sPEs with %s of memory are wanted, but only %d such are open to it; most have %s",
@@ -85,6 +97,9 @@ bool placement_check_now(const struct grm *grm, const struct app *app, GError **
     AUTO_RANGES scratch = {0};
     const struct ranges *pool = RANGES_OF(0, machine->pool_size);
     g_autofree char *down = name_down_pes(machine, placement_allowed(grm, app, pool, &scratch));
+    if (app_box(app))
+        return fail(error, "no box of %s fits, since %s; 'repair all' and 'reboot' restore the pool",
+                    sides_text(app_box(app)).text, down ? down : "faults have changed the pool");
     int32_t room = placement_room(grm, app, &grm->up);
     if (down && placement_room(grm, app, pool) >= app->size)
         return fail(error,
@@ -143,6 +158,10 @@ char *placement_explain_room(const struct grm *grm, const struct app *app)
         return unreserved < app->size ? explain_reservation(grm, app) : NULL;
     const struct partition *partition = site_partition_of(&grm->site, app);
     g_autofree char *where = partition ? g_strconcat(" of partition ", partition->name, NULL) : g_strdup("");
+    if (app_box(app))
+        return g_strdup_printf("it needs a box of %s PEs%s, and none is free%s",
+                               sides_text(app_box(app)).text, where,
+                               grm->rules.scattered ? "" : " within one run of free PEs");
     if (grm->rules.scattered)
         return g_strdup_printf("it needs %d PEs%s, and %d that are open to it are free", app->size, where,
                                room);

@@ -1,5 +1,6 @@
 #include "kernel/sched/placement.h"
 
+#include "kernel/sched/box.h"
 #include "kernel/sched/policy.h"
 #include "pe/cpu.h"
 
@@ -8,7 +9,7 @@ bool placement_is_particular(const struct grm *grm, const struct app *app)
     const struct partition *partition = site_partition_of(&grm->site, app);
     return !app->on_command_pe &&
            ((partition && partition->pes.total < grm->machine->layout.apps) || app->label ||
-            app->wanted_base >= 0 || app->memory_bytes > grm->small_bytes);
+            app->wanted_base >= 0 || app_box(app) || app->memory_bytes > grm->small_bytes);
 }
 
 static void apply_labels(struct ranges *out, const struct grm *grm, const struct app *app,
@@ -41,7 +42,7 @@ const struct ranges *placement_allowed(const struct grm *grm, const struct app *
         ranges_intersect(&large, scratch, &partition->pes);
         ranges_copy(scratch, &large);
     }
-    if (app->wanted_base >= 0) {
+    if (app->wanted_base >= 0 && !app_box(app)) {
         ranges_remove(scratch, (struct range){0, app->wanted_base});
         ranges_remove(scratch, (struct range){app->wanted_base + app->size, MOST_NODES});
     }
@@ -59,7 +60,10 @@ const struct ranges *placement_unreserved(const struct grm *grm, const struct ap
 int32_t placement_room(const struct grm *grm, const struct app *app, const struct ranges *among)
 {
     AUTO_RANGES scratch = {0};
-    return placement_largest(grm, placement_allowed(grm, app, among, &scratch));
+    const struct ranges *open = placement_allowed(grm, app, among, &scratch);
+    if (app_box(app))
+        return box_find(grm, app, open, NULL) ? app->size : 0;
+    return placement_largest(grm, open);
 }
 
 bool placement_pick(const struct grm *grm, const struct app *app, const struct ranges *among,
@@ -69,6 +73,8 @@ bool placement_pick(const struct grm *grm, const struct app *app, const struct r
         return false;
     AUTO_RANGES scratch = {0};
     const struct ranges *open = placement_allowed(grm, app, among, &scratch);
+    if (app_box(app))
+        return box_find(grm, app, open, place);
     logical_pe base = ranges_first_fit(open, app->size);
     if (base < 0 && (!grm->rules.scattered || open->total < app->size))
         return false;

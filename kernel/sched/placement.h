@@ -3,8 +3,8 @@
 
 #include "kernel/sched/grm.h"
 
-/* It asks for a label, a base, a partition that lacks some PEs, or more memory than most application PEs
- * have. */
+/* It asks for a label, a base, a box, a partition that lacks some PEs, or more memory than most application
+ * PEs have. */
 bool placement_is_particular(const struct grm *grm, const struct app *app);
 
 /* Those of `among` that are open to it: `among` itself, or `scratch`. */
@@ -21,11 +21,11 @@ static inline int32_t placement_largest(const struct grm *grm, const struct rang
     return grm->rules.scattered ? among->total : ranges_longest(among);
 }
 
-/* The most PEs that it could take among those. */
+/* The most PEs that it could take among those. A box takes all that it asks for, or none. */
 int32_t placement_room(const struct grm *grm, const struct app *app, const struct ranges *among);
 
 /* Replaces `place` with the lowest run that holds it or, where placement is scattered and there is none, the
- * lowest PEs. Fails, changing nothing, if it does not fit. */
+ * lowest PEs; or with its box. Fails, changing nothing, if it does not fit. */
 bool placement_pick(const struct grm *grm, const struct app *app, const struct ranges *among,
                     struct ranges *place);
 

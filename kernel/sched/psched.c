@@ -3,6 +3,7 @@
 #include "kernel/sched/psched.h"
 
 #include "kernel/boot.h"
+#include "kernel/proc/rank_map.h"
 #include "kernel/sched/placement.h"
 #include "kernel/servers/servers.h"
 
@@ -158,6 +159,9 @@ bool psched_migrate(struct grm *grm, struct app *app, logical_pe base, GError **
         return fail(error, "apid %d is not running, but %s", app->apid, app_state_names[app->state]);
     if (app->on_command_pe)
         return fail(error, "apid %d is on a command PE, and only work on application PEs migrates",
+                    app->apid);
+    if (app_box(app))
+        return fail(error, "apid %d runs in a box, and migration moves work only to consecutive PEs",
                     app->apid);
     if (!check_target(grm, app, base, error) || !find_row(grm, app, base, &row, error))
         return false;

@@ -14,6 +14,7 @@ struct meters *meters_new(const struct params *params, int32_t ranks)
 {
     struct meters *meters = g_new(struct meters, 1);
     *meters = (struct meters){.model = cost_model_new(params), .ranks = ranks, .store.used = 1};
+    meters->by_sharers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     const struct cost_model *model = meters->model;
     uint64_t steps =
         1 + model->prices_memory * ranks * (cache_steps(&model->first) + cache_steps(&model->last));
@@ -30,14 +31,26 @@ void meters_free(struct meters *meters)
 {
     if (meters->store.lines)
         addresses_give(ADDRESSES_OF_EMULATOR, meters->store.lines, meters->store_bytes);
+    g_hash_table_unref(meters->by_sharers);
     g_free(meters->model);
     g_free(meters);
 }
 
-struct meter *meter_new(struct meters *meters, const char *base)
+static const struct cost_model *model_for(struct meters *meters, int32_t sharers)
+{
+    struct cost_model *model = g_hash_table_lookup(meters->by_sharers, GINT_TO_POINTER(sharers));
+    if (!model) {
+        model = g_memdup2(meters->model, sizeof *model);
+        cost_model_share(model, sharers);
+        g_hash_table_insert(meters->by_sharers, GINT_TO_POINTER(sharers), model);
+    }
+    return model;
+}
+
+struct meter *meter_new(struct meters *meters, const char *base, int32_t sharers)
 {
     struct meter *meter = g_new0(struct meter, 1);
-    meter->model = meters->model;
+    meter->model = model_for(meters, sharers);
     meter->base = base;
     meter->caches.store = &meters->store;
     meter->credit = FIRST_CREDIT / meters->ranks;

@@ -49,6 +49,7 @@ struct meter {
 /* What the meters of one application's ranks share. */
 struct meters {
     struct cost_model *model;
+    GHashTable *by_sharers; /* copies of it, by the number of ranks on a PE */
     int32_t ranks;
     struct line_store store;
     size_t store_bytes;
@@ -58,8 +59,8 @@ struct meters {
 struct meters *meters_new(const struct params *params, int32_t ranks);
 void meters_free(struct meters *meters);
 
-/* At most one for each of those ranks. Free it with g_free. */
-struct meter *meter_new(struct meters *meters, const char *base);
+/* At most one for each of those ranks, of which `sharers` are on its PE. Free it with g_free. */
+struct meter *meter_new(struct meters *meters, const char *base, int32_t sharers);
 
 /* The time that has been used since the last call. */
 int64_t meter_read_ps(struct meter *meter);

@@ -57,7 +57,10 @@ PARAM(streams, "cache.streams", PARAM_INTEGER, "6",
 PARAM(memory_latency, "cache.memory_latency", PARAM_DURATION, "280ns",
       "A load from memory that no stream foresaw; an estimate", .most = 100000);
 PARAM(memory_bandwidth, "cache.memory_bandwidth", PARAM_NUMBER, "600",
-      "MB/s between a PE's caches and its memory", .least = 1, .most = 10000000);
+      "MB/s between a core's caches and its PE's memory", .least = 1, .most = 10000000);
+PARAM(shared_bandwidth, "cache.shared_bandwidth", PARAM_NUMBER, "0",
+      "MB/s of memory that the ranks on a PE divide among them; 0 is cache.memory_bandwidth",
+      .most = 10000000);
 
 static const char *const latency_keys[OP_KINDS] = {
     [OP_INTEGER] = "processor.integer",
@@ -89,6 +92,12 @@ static struct cache_shape shape_of(int64_t bytes, const char *line, int64_t ways
                                 .group_shift = g_bit_storage(MAX(1, sets / MOST_GROUPS)) - 1};
 }
 
+void cost_model_share(struct cost_model *model, int32_t sharers)
+{
+    model->kilobyte_ps = MAX(model->core_kilobyte_ps, model->pe_kilobyte_ps * sharers);
+    model->line_ps = (model->kilobyte_ps << model->last.line_shift) / 1024;
+}
+
 static void read_memory(struct cost_model *model, const struct params *params, double cycle_ps)
 {
     model->prices_memory = params_is(params, "cache.model", "on");
@@ -100,8 +109,11 @@ static void read_memory(struct cost_model *model, const struct params *params, d
     model->last.latency_ps =
         MAX(model->first.latency_ps, llround(params_number(params, "cache.last_cycles") * cycle_ps));
     model->memory_latency_ps = params_integer(params, "cache.memory_latency") * 1000;
-    model->kilobyte_ps = llround(1024e6 / params_number(params, "cache.memory_bandwidth"));
-    model->line_ps = (model->kilobyte_ps << model->last.line_shift) / 1024;
+    double of_core = params_number(params, "cache.memory_bandwidth");
+    double of_pe = params_number(params, "cache.shared_bandwidth");
+    model->core_kilobyte_ps = llround(1024e6 / of_core);
+    model->pe_kilobyte_ps = llround(1024e6 / (of_pe > 0 ? MAX(1, of_pe) : of_core));
+    cost_model_share(model, 1);
     model->streams = (uint32_t)params_integer(params, "cache.streams");
 }
 

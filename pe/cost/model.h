@@ -19,6 +19,7 @@ struct cost_model {
     bool prices_memory;
     struct cache_shape first, last;
     int64_t memory_latency_ps, kilobyte_ps, line_ps;
+    int64_t core_kilobyte_ps, pe_kilobyte_ps; /* the limits on kilobyte_ps: one core's, and all together */
     uint32_t streams;
 
     int64_t flop_ps_per_1000; /* of a tuned library, on data in the cache */
@@ -29,6 +30,9 @@ enum { MOST_STREAMS = 32, MOST_GROUPS = 128 };
 
 /* Free it with g_free. */
 struct cost_model *cost_model_new(const struct params *params);
+
+/* Makes it the model of one of that many ranks on a PE, which have equal parts of its memory's bandwidth. */
+void cost_model_share(struct cost_model *model, int32_t sharers);
 
 /* What a block costs when all its data is in the first cache. */
 int64_t pipeline_ps(const struct cost_model *model, const struct block_record *block);

@@ -17,10 +17,13 @@ static json_t *list_processes(const struct machine *machine)
     json_t *list = json_array();
     for (const GList *link = machine->processes.head; link; link = link->next) {
         const struct process_entry *entry = link->data;
-        int32_t index = 0;
-        const struct ranges *pes = entry->command_pe ? RANGES_OF(entry->command_pe->logical, 1) : entry->pes;
-        RANGES_EACH (pes, pe)
-            add_process(list, entry, index++, pe);
+        if (entry->command_pe) {
+            add_process(list, entry, 0, entry->command_pe->logical);
+            continue;
+        }
+        g_autoptr(GArray) pes = entry->body->list_pes(entry);
+        for (int32_t index = 0; index < (int32_t)pes->len; index++)
+            add_process(list, entry, index, g_array_index(pes, logical_pe, index));
     }
     return list;
 }

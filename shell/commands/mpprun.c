@@ -4,6 +4,7 @@
 #include "pe/names.h"
 #include "pe/units.h"
 #include "shell/findings.h"
+#include "shell/launch_map.h"
 #include "shell/launch_parts.h"
 #include "shell/operands.h"
 #include "shell/output.h"
@@ -48,18 +49,20 @@ static bool read_request(const struct call *call, struct app *app, GArray **late
     const struct node *first = base ? parse_pe(machine, base, error) : NULL;
     if (base && !first)
         return false;
-    if (first && first->role == ROLE_CMD && size == 1 &&
+    if (!read_rank_map(call, (int32_t)size, app, error))
+        return false;
+    bool is_single = size == 1 && app->size == 1 && !app_box(app);
+    if (first && first->role == ROLE_CMD && is_single &&
         (first->down || first->pe->memory_bytes < app->memory_bytes))
         return fail(error, "%s %s", node_name(machine, first).text,
                     first->down ? "is down" : "has too little memory");
-    app->size = (int32_t)size;
     app->nice = (int8_t)nice;
     app->wanted_base = first ? first->logical : -1;
     app->label = name_intern(option_text(call, "label"));
     app->user = name_intern(option_given(call, "user") ? option_text(call, "user") : "user");
     app->restart = option_given(call, "restart");
     app->on_command_pe =
-        size == 1 && (!base || first->role == ROLE_CMD) && !app->label && !app->terms.partition;
+        is_single && (!base || first->role == ROLE_CMD) && !app->label && !app->terms.partition;
     return call->background ? placement_check_healthy(machine->grm, app, error)
                             : placement_check_now(machine->grm, app, error);
 }
@@ -68,7 +71,9 @@ static bool run(struct call *call, GError **error)
 {
     struct app request = {0};
     g_autoptr(GArray) later_parts = NULL;
-    if (!read_request(call, &request, &later_parts, error) || !program_faults_read(call, error))
+    bool is_valid = read_request(call, &request, &later_parts, error);
+    g_autofree struct rank_map *map = request.map;
+    if (!is_valid || !program_faults_read(call, error))
         return false;
     struct program *program = open_program(call->operands[0], error);
     if (!program)
@@ -83,6 +88,7 @@ static bool run(struct call *call, GError **error)
     }
     g_auto(GStrv) words = first_part_words(call->operands);
     struct program_app *own = program_app_new(&request, program, words, terminal);
+    own->app.map = g_steal_pointer(&map);
     own->later_parts = g_steal_pointer(&later_parts);
     own->strace = option_given(call, "strace");
     own->profiled = option_given(call, "profile");
@@ -129,7 +135,7 @@ static bool finish(struct call *call, GError **error)
     if (findings && app->state == APP_EXITED && !app->exit_status) {
         call->status = STATUS_FINDINGS;
         if (own->profiled && !call->session->json)
-            profile_show(json_object_get(call->result, "profile"), app->size);
+            profile_show(json_object_get(call->result, "profile"));
         return fail(error, "apid %d (%s) ran to its end, but --check has %zu finding%s", app->apid, app->name,
                     findings, findings == 1 ? "" : "s");
     }
@@ -158,16 +164,19 @@ static void show(const struct call *call, const json_t *app)
                        printf("apid %lld (%s) ", get_integer(app, "apid"), get_text(app, "name")), 2);
     program_faults_show(app);
     if (json_object_get(app, "profile"))
-        profile_show(json_object_get(app, "profile"), get_integer(app, "size"));
+        profile_show(json_object_get(app, "profile"));
 }
 
 COMMAND(
     mpprun, "mpprun", "PROGRAM [ARGS...]", "Programs", "Launch a program, one task a PE",
-    "The PEs are consecutive. A PROGRAM with no slash is looked for among the bundled ones first. With -n 1 "
+    "The PEs are consecutive, or a box. A PROGRAM with no slash is looked for among the bundled ones first. "
+    "With -n 1 "
     "it runs on a command PE, unless -l is given or --base names an application PE. End the line with & to "
     "go on while it runs. A : -n N B runs several programs as one world.",
-    OPTIONS({"pes", 'n', "N", "how many PEs"}, {"label", 'l', "LABEL", "run only on PEs with this label"},
-            {"base", 0, "PE", "start at this PE"},
+    OPTIONS({"pes", 'n', "N", "how many ranks, and so PEs"},
+            {"ppn", 0, "K", "ranks on each PE, up to the key pe.cores; default 1"},
+            {"map", 0, "RULE", "which rank runs where: block, cyclic, random, box:XxYxZ or a FILE"},
+            {"label", 'l', "LABEL", "run only on PEs with this label"}, {"base", 0, "PE", "start at this PE"},
             {"nice", 0, "N", "0-39, default 20; below 20 uses the express queue"},
             {"time", 0, "DURATION", "a limit, and the scheduler's estimate"},
             {"memory", 0, "SIZE", "the memory that each PE must have"},

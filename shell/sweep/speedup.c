@@ -14,6 +14,11 @@ static double figure(const struct sweep *sweep, const json_t *row, const char *k
     return json_number_value(row_result(sweep, row, key));
 }
 
+static double ranks_of(const struct sweep *sweep, const json_t *row)
+{
+    return figure(sweep, row, row_result(sweep, row, "ranks") ? "ranks" : "size");
+}
+
 /* Fills `smallest`, by row_group. True if any group has runs of two sizes. */
 static bool find_smallest(const struct sweep *sweep, json_t *rows, const char *variable, json_t *smallest)
 {
@@ -25,8 +30,8 @@ static bool find_smallest(const struct sweep *sweep, json_t *rows, const char *v
             continue;
         g_autofree char *group = row_group(sweep, row, variable);
         const json_t *least = json_object_get(smallest, group);
-        varies |= least && figure(sweep, row, "size") != figure(sweep, least, "size");
-        if (!least || figure(sweep, row, "size") < figure(sweep, least, "size"))
+        varies |= least && ranks_of(sweep, row) != ranks_of(sweep, least);
+        if (!least || ranks_of(sweep, row) < ranks_of(sweep, least))
             json_object_set(smallest, group, row);
     }
     return varies;
@@ -35,7 +40,7 @@ static bool find_smallest(const struct sweep *sweep, json_t *rows, const char *v
 static void compare(const struct sweep *sweep, json_t *row, const json_t *base)
 {
     double speedup = figure(sweep, base, "elapsed_ns") / figure(sweep, row, "elapsed_ns");
-    double growth = figure(sweep, row, "size") / figure(sweep, base, "size");
+    double growth = ranks_of(sweep, row) / ranks_of(sweep, base);
     row_set_result(sweep, row, "speedup", json_real(speedup));
     row_set_result(sweep, row, "efficiency", json_real(speedup / growth));
 }
