@@ -12,7 +12,7 @@ BUILD := build
 CFLAGS ?= -O2 -g
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 
-PACKAGES := libuv glib-2.0 jansson zlib
+PACKAGES := libuv glib-2.0 jansson zlib libdw
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LIBRARIES := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lreadline -lcsv -lm -ldl
 WARNINGS := -Wall -Wextra -Wno-missing-field-initializers -Wshadow -Wstrict-prototypes

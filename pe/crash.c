@@ -27,6 +27,8 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *ste
 {
     int exact = 0;
     uintptr_t place = _Unwind_GetIPInfo(context, &exact);
+    if (found.frame_count && !found.frame_ends[found.frame_count - 1])
+        found.frame_ends[found.frame_count - 1] = (const char *)_Unwind_GetCFA(context);
     add_frame((const char *)(place - !exact));
     return found.frame_count < CRASH_FRAMES && --*(int *)steps_left ? _URC_NO_REASON : _URC_END_OF_STACK;
 }

@@ -11,7 +11,8 @@ struct crash {
     bool has_address;
     bool in_library; /* rather than in the program's own code */
     int frame_count;
-    const char *frames[CRASH_FRAMES]; /* places in the program and its libraries, innermost first */
+    const char *frames[CRASH_FRAMES];     /* places in the program and its libraries, innermost first */
+    const char *frame_ends[CRASH_FRAMES]; /* of each on the stack, just above its return address; or NULL */
 };
 
 /* Ends the running task as if by that signal, and records where it was. `cause` is a constant, or NULL. */

@@ -71,5 +71,9 @@ void check_fetch(struct rank *rank, struct buffer result, bool has_come);
 /* A SHMEM access has taken effect, and its origin will hear of that. */
 void check_reply(struct rank *origin, int32_t target);
 
-/* memory.c: the running rank's call names that buffer, which lies in the memory of `owner`. */
+/* bounds.c: the running rank's call names that buffer, which lies in the memory of `owner`. */
 void check_bounds(struct rank *rank, const struct rank *owner, struct buffer buffer);
+
+/* A window is made on the program's own memory, and freed. The first returns `was_block` for the second. */
+bool check_window_start(struct rank *rank, struct buffer memory);
+void check_window_end(struct rank *rank, struct buffer memory, bool was_block);

@@ -14,6 +14,9 @@ void check_collective_buffer(struct mpi_rank *mpi, struct buffer buffer, int32_t
 {
     struct rank *rank = mpi->rank;
     struct checked_rank *own = checked_rank(rank);
+    /* A call such as MPI_Dist_graph_create runs collectives on memory of its own. */
+    if (!image_holds(&rank->image, buffer_start(buffer), 1))
+        return;
     buffer.count *= blocks;
     check_bounds(rank, rank, buffer);
     if (varies || !buffer_bytes(buffer) || own->operand_count == G_N_ELEMENTS(own->operands))

@@ -1,7 +1,6 @@
 /* The checker's life, and its list of findings. */
 #include "ipc/check/state.h"
-
-enum { RING_ITEMS = 256 };
+#include "ipc/check/variables.h"
 
 static unsigned hash_finding(const void *key)
 {
@@ -31,6 +30,8 @@ struct checker *checker_new(struct world *world)
                          .findings = g_ptr_array_new_with_free_func(free_finding),
                          .finding_table = g_hash_table_new(hash_finding, are_alike),
                          .collectives = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                         .variables = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)variables_free),
+                         .stacks = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .ranks = g_new0(struct checked_rank, world->size)};
     list_init(&checker->unreceived);
     for (int32_t i = 0; i < world->size; i++) {
@@ -57,11 +58,14 @@ void checker_finish(struct checker *checker)
         g_clear_pointer(&rank->steps, g_array_unref);
     }
     g_clear_pointer(&checker->ranks, g_free);
+    g_hash_table_remove_all(checker->variables);
     checker->world = NULL;
 }
 
 void checker_free(struct checker *checker)
 {
+    g_hash_table_unref(checker->stacks);
+    g_hash_table_unref(checker->variables);
     g_hash_table_unref(checker->collectives);
     g_hash_table_unref(checker->finding_table);
     g_ptr_array_unref(checker->findings);
@@ -124,11 +128,4 @@ void *ring_add(struct ring *ring, size_t item_bytes)
     if (ring->count < RING_ITEMS && !(ring->count & (ring->count - 1)))
         ring->items = g_realloc_n(ring->items, MAX(1, 2 * ring->count), item_bytes);
     return (char *)ring->items + ring->count++ % RING_ITEMS * item_bytes;
-}
-
-void *ring_at(const struct ring *ring, size_t item_bytes, uint32_t age)
-{
-    if (age >= MIN(ring->count, RING_ITEMS))
-        return NULL;
-    return (char *)ring->items + (ring->count - 1 - age) % RING_ITEMS * item_bytes;
 }

@@ -1,102 +1,7 @@
-/* The checks on one buffer or two: bounds, contents, overlap and types. */
+/* The checks on the data of one buffer or two: contents, overlap and types. */
 #include "ipc/check/state.h"
 
-enum { MOST_RUNS = 64, MOST_TYPE_RUNS = 1024 };
-
-struct bounds_walk {
-    struct rank *rank;
-    const struct rank *owner;
-    int runs_left;
-};
-
-static bool overruns(const struct bounds_walk *walk, int64_t bytes, int64_t room, const char *what,
-                     const char *name)
-{
-    struct call_record call = current_call(walk->rank);
-    if (bytes > room)
-        report_finding(checker_of(walk->rank), "buffer-overrun", &call, NULL,
-                       "{1} names a buffer of %" PRId64 " bytes, but %s%s ends after at most %" PRId64, bytes,
-                       what, name, room);
-    return bytes > room;
-}
-
-static bool overruns_variable(const struct bounds_walk *walk, const char *start, int64_t bytes)
-{
-    const struct image *image = &walk->owner->image;
-    const struct module *module = image_module_at(image, start);
-    size_t offset = (size_t)(start - image->base) - module->offset, into;
-    const char *name = module_symbol_at(module, STT_OBJECT, offset, &into);
-    if (!name || module_symbol_at(module, STT_OBJECT, offset + bytes - 1, &into) == name)
-        return false;
-    int64_t inside = 0, outside = bytes - 1;
-    while (inside + 1 < outside) {
-        int64_t middle = (inside + outside) / 2;
-        *(module_symbol_at(module, STT_OBJECT, offset + middle, &into) == name ? &inside : &outside) = middle;
-    }
-    g_autofree char *plain = g_strndup(name, strcspn(name, "."));
-    return overruns(walk, bytes, outside, "the variable ", plain);
-}
-
-/* The lowest word from `start` on that holds the address, or `end`. */
-__attribute__((no_sanitize_address)) static const char *find_word(const char *start, const char *end,
-                                                                  const char *address)
-{
-    for (start += -(uintptr_t)start % sizeof address; start + sizeof address <= end;
-         start += sizeof address) {
-        if (*(const char *const *)(const void *)start == address)
-            return start;
-    }
-    return end;
-}
-
-/* Nothing says where a local variable ends, but its frame ends at a return address. Stale copies of one lie
- * about, so a buffer is sure to cover it only if there is no copy outside. */
-static bool overruns_frame(const struct bounds_walk *walk, const char *start, int64_t bytes)
-{
-    const struct gate *gate = &walk->rank->task.gate;
-    const char *bottom = (const char *)gate->call->program_frame, *top = gate->stack_top;
-    if (start < bottom || bottom >= top)
-        return false;
-    if (overruns(walk, bytes, top - start, "the stack", ""))
-        return true;
-    struct crash stack = {0};
-    crash_walk_stack(&stack);
-    for (int i = 0; i < stack.frame_count; i++) {
-        const char *back = stack.frames[i] + 1, *end = start + bytes, *slot = find_word(start, end, back);
-        if (slot < end && find_word(bottom, start, back) == start && find_word(end, top, back) == top)
-            return overruns(walk, bytes, slot - start, "its function's frame", "");
-    }
-    return false;
-}
-
-static bool check_run(void *state, char *start, int64_t count, const struct datatype *type)
-{
-    struct bounds_walk *walk = state;
-    const struct image *image = &walk->owner->image;
-    int64_t bytes = (count - 1) * type->extent + type->true_ub;
-    struct checked_rank *own = checked_rank(walk->rank);
-    size_t slot = ((uintptr_t)start * UINT64_C(0x9e3779b97f4a7c15) >> 32) % BOUNDS_CACHED;
-    size_t room = heap_size(&walk->owner->heap, start);
-    if (!room && own->sound[slot].start == start && own->sound[slot].bytes >= bytes)
-        return --walk->runs_left;
-    room = room ? room : heap_room_at(&walk->owner->heap, start);
-    bool is_on_stack = (uintptr_t)start - (uintptr_t)image->stack < image->stack_bytes;
-    if (room          ? overruns(walk, bytes, (int64_t)room, "its block from malloc", "")
-        : is_on_stack ? walk->owner == walk->rank && overruns_frame(walk, start, bytes)
-                      : image_module_at(image, start) && overruns_variable(walk, start, bytes))
-        return false;
-    own->sound[slot].start = start;
-    own->sound[slot].bytes = bytes;
-    return --walk->runs_left;
-}
-
-void check_bounds(struct rank *rank, const struct rank *owner, struct buffer buffer)
-{
-    /* A derived type may join neighbouring variables, which then look like one that is overrun. */
-    if (buffer.type->predefined || buffer.type->block_count == 1)
-        buffer_walk(buffer, check_run,
-                    &(struct bounds_walk){rank, owner, buffer.type->predefined ? 1 : MOST_RUNS});
-}
+enum { MOST_TYPE_RUNS = 1024 };
 
 uint64_t buffer_digest(struct buffer buffer, int64_t most_bytes)
 {
@@ -131,6 +36,13 @@ bool buffers_overlap(struct buffer a, struct buffer b)
         return a.base == b.base && a.type == b.type;
     uintptr_t a_start = (uintptr_t)buffer_start(a), b_start = (uintptr_t)buffer_start(b);
     return a_start < b_start + buffer_bytes(b) && b_start < a_start + buffer_bytes(a);
+}
+
+bool buffer_overlaps_itself(struct buffer buffer)
+{
+    const struct datatype *type = buffer.type;
+    return buffer.count > 0 &&
+           buffer_bytes(buffer) > (buffer.count - 1) * ABS(type->extent) + type->true_ub - type->true_lb;
 }
 
 /* The start of a type signature, as runs of one basic type. */

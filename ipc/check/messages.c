@@ -55,6 +55,9 @@ static void take_buffer(struct rank *rank, struct checked_transfer *transfer)
 {
     struct chain *active = &checked_rank(rank)->active;
     check_bounds(rank, rank, transfer->buffer);
+    if (transfer->is_receive && buffer_overlaps_itself(transfer->buffer))
+        report_finding(checker_of(rank), "buffer-overlap", &transfer->call, NULL,
+                       "{1} receives with a datatype whose values overlap each other");
     int left = MOST_COMPARED;
     for (struct chain *link = active->previous; link != active && left--; link = link->previous) {
         const struct checked_transfer *other = OWNER(link, struct checked_transfer, active);

@@ -2,7 +2,7 @@
  * read, both are atomic, or one is known to be complete before the other begins. */
 #include "ipc/check/state.h"
 
-enum { DIGEST_BYTES = 1 << 20, MOST_LENT = 256 };
+enum { DIGEST_BYTES = 4096, MOST_LENT = 256 };
 
 struct access_record {
     struct call_record call;
@@ -42,6 +42,11 @@ static void lend(struct rank *rank, struct buffer buffer)
         own->lent = g_array_new(false, false, sizeof(struct lent_buffer));
     if (!buffer_is_dense(buffer) || own->lent->len == MOST_LENT)
         return;
+    /* One that is in use already is watched once. */
+    for (unsigned i = 0; i < own->lent->len; i++) {
+        if (buffers_overlap(g_array_index(own->lent, struct lent_buffer, i).buffer, buffer))
+            return;
+    }
     struct lent_buffer lent = {current_call(rank),
                                buffer_of_bytes(buffer_start(buffer), buffer_bytes(buffer)),
                                buffer_digest(buffer, DIGEST_BYTES)};

@@ -29,10 +29,19 @@ struct checked_transfer {
     struct call_record partner_call;
 };
 
+enum { RING_ITEMS = 256 };
+
 /* The latest few of something. */
 struct ring {
     void *items;
     uint32_t count; /* of all that were ever added */
+};
+
+/* One that was found to suit its memory. Its type is only compared, and may be gone. */
+struct sound_buffer {
+    struct buffer buffer;
+    const void *call_site;
+    size_t block_bytes; /* if it starts a block from malloc */
 };
 
 enum { BOUNDS_CACHED = 64 };
@@ -51,16 +60,15 @@ struct checked_rank {
 
     struct buffer operands[2]; /* of the collective that it is starting */
     int32_t operand_count;
-    struct {
-        const char *start;
-        int64_t bytes;
-    } sound[BOUNDS_CACHED]; /* buffers that were found to be within bounds */
+    struct sound_buffer sound[BOUNDS_CACHED];
 };
 
 struct checker {
     struct world *world; /* NULL once it is finished */
     GPtrArray *findings;
     GHashTable *finding_table, *collectives;
+    GHashTable *variables; /* by module */
+    GHashTable *stacks;    /* see frames.c */
     struct chain unreceived;
     int64_t unpassed_steps, steps_at_next_pass;
     struct checked_rank *ranks;
@@ -87,9 +95,27 @@ G_GNUC_PRINTF(5, 6)
 void report_finding(struct checker *checker, const char *kind, const struct call_record *first,
                     const struct call_record *second, const char *format, ...);
 
-/* A place for a new item, which takes that of the oldest; and the item of that age, or NULL. */
+/* A place for a new item, which takes that of the oldest. */
 void *ring_add(struct ring *ring, size_t item_bytes);
-void *ring_at(const struct ring *ring, size_t item_bytes, uint32_t age);
+
+/* The item of that age, or NULL. */
+static inline void *ring_at(const struct ring *ring, size_t item_bytes, uint32_t age)
+{
+    if (age >= MIN(ring->count, RING_ITEMS))
+        return NULL;
+    return (char *)ring->items + (ring->count - 1 - age) % RING_ITEMS * item_bytes;
+}
+
+/* frames.c */
+
+/* A call of one of the program's functions that has not yet returned. */
+struct frame {
+    const char *place; /* in its code */
+    const char *end;   /* on the stack, just above its return address */
+};
+
+/* Finds the running rank's frame that holds an address on its stack, if it is among the innermost few. */
+bool frame_find(struct rank *rank, const char *address, struct frame *frame);
 
 /* memory.c */
 
@@ -98,6 +124,9 @@ uint64_t buffer_digest(struct buffer buffer, int64_t most_bytes);
 
 /* False unless they are sure to share a byte. */
 bool buffers_overlap(struct buffer a, struct buffer b);
+
+/* True if it holds more bytes than lie between its ends. */
+bool buffer_overlaps_itself(struct buffer buffer);
 
 /* Reports a type-mismatch unless the values that are sent have the types of those that take them. */
 void check_types(struct checker *checker, const struct call_record *sender, struct buffer sent,

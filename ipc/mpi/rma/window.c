@@ -1,6 +1,7 @@
 /* Making and freeing windows, and finding memory in them. */
 #include "ipc/mpi/rma/window.h"
 
+#include "ipc/check/check.h"
 #include "ipc/coll/algorithms.h"
 #include "ipc/mpi/collectives.h"
 
@@ -190,6 +191,8 @@ static struct window *window_new(struct mpi_rank *mpi, struct comm *comm, MPI_In
                               .unit = unit,
                               .flavor = flavor,
                               .writer = -1};
+    if (flavor == MPI_WIN_FLAVOR_CREATE && bytes && is_checked(mpi->rank))
+        window->was_block = check_window_start(mpi->rank, buffer_of_bytes(base, bytes));
     window->pages = mpi_alloc(mpi, page_count(window) * sizeof *window->pages);
     list_init(&window->lock_queue);
     set_hints(window, hints);
@@ -342,6 +345,8 @@ int MPI_Win_free(MPI_Win *win)
     MPI_REQUIRE(!window->started, MPI_ERR_RMA_SYNC, "MPI_Win_start has had no MPI_Win_complete");
     MPI_REQUIRE(!window->posted, MPI_ERR_RMA_SYNC, "MPI_Win_post has had no MPI_Win_wait");
     MPI_REQUIRE(!window->fence_used, MPI_ERR_RMA_SYNC, "its last transfers have had no MPI_Win_fence");
+    if (window->flavor == MPI_WIN_FLAVOR_CREATE && window->bytes && is_checked(mpi->rank))
+        check_window_end(mpi->rank, buffer_of_bytes(window->base, window->bytes), window->was_block);
     attributes_delete(mpi, &window->object);
     window_flush(window, &window->all);
     coll_barrier(mpi, window->comm);

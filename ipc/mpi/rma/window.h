@@ -47,6 +47,7 @@ struct window {
     char *base;
     MPI_Aint bytes;
     int unit, flavor;
+    bool was_block; /* under --check: its memory was a block from malloc when it was made */
     struct window_attributes *shown;
     struct region *regions; /* attached to a dynamic window, in order */
     int32_t region_count, region_capacity;

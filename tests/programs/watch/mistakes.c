@@ -62,6 +62,108 @@ static void stack_overrun(void)
         MPI_Recv(others, 16, MPI_INT, 0, 0, WORLD, IGNORE);
 }
 
+static void local_overrun(void)
+{
+    int local[4] = {0}, padding[64] = {0};
+    MPI_Bcast(padding, 64, MPI_INT, 0, WORLD);
+    if (rank == 0)
+        MPI_Send(local + 1, wrong ? 4 : 3, MPI_INT, 1, 0, WORLD);
+    if (rank == 1)
+        MPI_Recv(others, 16, MPI_INT, 0, 0, WORLD, IGNORE);
+}
+
+static void share(void *data, MPI_Datatype type)
+{
+    MPI_Bcast(data, 1, type, 0, WORLD);
+}
+
+static void local_type(void)
+{
+    struct {
+        int steps;
+        double sizes[2];
+    } settings = {0};
+    share(&settings.steps, MPI_INT);
+    share(&settings.sizes[1], wrong ? MPI_FLOAT : MPI_DOUBLE);
+}
+
+static void static_type(void)
+{
+    share(four, wrong ? MPI_UNSIGNED : MPI_INT);
+}
+
+/* Memory that may be read in more ways than one. */
+static void other_views(void)
+{
+    union {
+        int whole;
+        float real;
+    } either = {0};
+    _Alignas(double) char raw[8] = {0};
+    double parts[2] = {0};
+    share(&either, MPI_FLOAT);
+    share(raw, MPI_DOUBLE);
+    share(parts, MPI_BYTE);
+    share(parts, wrong ? MPI_C_FLOAT_COMPLEX : MPI_C_DOUBLE_COMPLEX);
+}
+
+static void own_overlap(void)
+{
+    MPI_Datatype strided;
+    MPI_Type_vector(2, 2, wrong ? 1 : 2, MPI_INT, &strided);
+    MPI_Type_commit(&strided);
+    if (rank == 0)
+        MPI_Send(values, 1, strided, 1, 0, WORLD);
+    if (rank == 1)
+        MPI_Recv(others, 1, strided, 0, 0, WORLD, IGNORE);
+    MPI_Type_free(&strided);
+}
+
+/* The graph's own collective works in place, which is no mistake of the program's. */
+static void collective_overlap(void)
+{
+    MPI_Comm graph;
+    MPI_Dist_graph_create(WORLD, 1, &rank, (int[]){1}, (int[]){(rank + 1) % 3}, MPI_UNWEIGHTED, MPI_INFO_NULL,
+                          0, &graph);
+    MPI_Allgather(values + (wrong ? 2 : 3), 1, MPI_INT, values, 1, MPI_INT, graph);
+    MPI_Comm_free(&graph);
+}
+
+static void window_overrun(void)
+{
+    MPI_Win win;
+    MPI_Win_create(four, sizeof four + wrong, 1, MPI_INFO_NULL, WORLD, &win);
+    MPI_Win_free(&win);
+}
+
+static void window_freed(void)
+{
+    MPI_Win win;
+    void *block = malloc(64);
+    MPI_Win_create(block, 64, 1, MPI_INFO_NULL, WORLD, &win);
+    if (!wrong)
+        MPI_Win_free(&win);
+    free(block);
+    if (wrong)
+        MPI_Win_free(&win);
+}
+
+static void open_local_window(MPI_Win *win)
+{
+    int local[64];
+    MPI_Win_create(local, sizeof local, 1, MPI_INFO_NULL, WORLD, win);
+    if (!wrong)
+        MPI_Win_free(win);
+}
+
+static void window_returned(void)
+{
+    MPI_Win win;
+    open_local_window(&win);
+    if (wrong)
+        MPI_Win_free(&win);
+}
+
 static void shmem_overrun(void)
 {
     if (rank == 0)
@@ -209,13 +311,34 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {CASE(type),          CASE(derived_type),   CASE(collective_type),
-                 CASE(heap_overrun),  CASE(static_overrun), CASE(stack_overrun),
-                 CASE(shmem_overrun), CASE(changed),        CASE(fetch_changed),
-                 CASE(overlap),       CASE(leak),           CASE(lost),
-                 CASE(unfinalized),   CASE(unsafe),         CASE(unsafe_at_barrier),
-                 CASE(race),          CASE(window),         CASE(shmem_conflict),
-                 CASE(first_come)};
+    } cases[] = {CASE(type),
+                 CASE(derived_type),
+                 CASE(collective_type),
+                 CASE(heap_overrun),
+                 CASE(static_overrun),
+                 CASE(stack_overrun),
+                 CASE(shmem_overrun),
+                 CASE(changed),
+                 CASE(fetch_changed),
+                 CASE(overlap),
+                 CASE(leak),
+                 CASE(lost),
+                 CASE(unfinalized),
+                 CASE(unsafe),
+                 CASE(unsafe_at_barrier),
+                 CASE(race),
+                 CASE(window),
+                 CASE(shmem_conflict),
+                 CASE(first_come),
+                 CASE(local_overrun),
+                 CASE(local_type),
+                 CASE(static_type),
+                 CASE(other_views),
+                 CASE(own_overlap),
+                 CASE(collective_overlap),
+                 CASE(window_overrun),
+                 CASE(window_freed),
+                 CASE(window_returned)};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     wrong = !strcmp(argv[2], "wrong");
