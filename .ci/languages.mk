@@ -60,10 +60,11 @@ $(FORTRAN)/modules.o: ipc/fortran/modules.f90 $(BUILD)/include/t3e/mpif.h \
 
 $(FORTRAN_MODULES): $(FORTRAN)/modules.o ;
 
+# The bindings' helpers leave .text, where they would be named as code that takes no time.
 $(BUILD)/lib/t3e/libt3efort.a: $(call objects,$(wildcard ipc/fortran/*.c)) $(FORTRAN)/calls.o \
     $(if $(HAS_FORTRAN),$(FORTRAN)/modules.o)
 	@mkdir -p $(@D)
-	rm -f $@.new && ar rcs $@.new $^ && mv $@.new $@
+	rm -f $@.new && ar rcs $@.new $^ && objcopy --rename-section .text=t3e_helpers $@.new && mv $@.new $@
 
 $(BUILD)/lib/t3e/programs/%: shell/programs/%.f90 $(TOOLCHAIN) $(BUILD)/bin/t3efort $(LANGUAGE_FILES)
 	@mkdir -p $(@D)

@@ -1,6 +1,6 @@
 #include "shell/caveats.h"
 
-#include "kernel/proc/program_app.h"
+#include "kernel/proc/parts.h"
 #include "pe/cost/library.h"
 #include "shell/output.h"
 
@@ -39,6 +39,22 @@ static json_t *list_of(char **names)
     return list;
 }
 
+/* Of all its programs. */
+static char **uncounted_names(const struct program_app *own)
+{
+    GPtrArray *all = g_ptr_array_new();
+    for (unsigned i = 0; i <= (own->later_parts ? own->later_parts->len : 0); i++) {
+        g_auto(GStrv) names = library_uncounted(
+            i ? g_array_index(own->later_parts, struct program_part, i - 1).program : own->program);
+        for (char **name = names; *name; name++) {
+            if (!g_ptr_array_find_with_equal_func(all, *name, g_str_equal, NULL))
+                g_ptr_array_add(all, g_strdup(*name));
+        }
+    }
+    g_ptr_array_add(all, NULL);
+    return (char **)g_ptr_array_free(all, false);
+}
+
 /* Only a program's tasks hold memory of their own. This part hears before "programs", which closes the
  * program. */
 static void hear(struct machine *machine, void *state, const struct notice *notice)
@@ -47,7 +63,7 @@ static void hear(struct machine *machine, void *state, const struct notice *noti
     struct app *app = notice->app;
     if (notice->kind != NOTICE_APP_ENDED || !app->body->task_bytes || !app_has_ended(app) || !app->runs)
         return;
-    g_auto(GStrv) names = library_uncounted(OWNER(app, struct program_app, app)->program);
+    g_auto(GStrv) names = uncounted_names(OWNER(app, struct program_app, app));
     g_autofree char *text = g_strjoinv(", ", names);
     bool is_checked = was_checked(machine->params),
          ended_well = app->state == APP_EXITED && !app->exit_status;

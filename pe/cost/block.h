@@ -7,6 +7,7 @@
 
 #define BLOCK_HOOK "t3e_price_block"
 #define BLOCK_SECTION ".t3e.blocks"
+#define ASSEMBLY_SECTION ".t3e.asm" /* the functions that hold asm statements, a line each */
 
 enum operation_kind {
     OP_MOVE, /* between registers or a vector's lanes; a RISC with 32 scalar registers would not need it */

@@ -1,5 +1,6 @@
 #include "pe/cost/library.h"
 
+#include "pe/cost/uncounted.h"
 #include "pe/names.h"
 #include "pe/x86_64/processor.h"
 
@@ -150,8 +151,10 @@ static bool is_paid_for(const struct program *program, unsigned index)
 char **library_uncounted(const struct program *program)
 {
     GPtrArray *names = g_ptr_array_new();
-    for (unsigned i = 1; i < program->modules->len; i++) {
+    for (unsigned i = 0; i < program->modules->len; i++) {
         const struct module *module = program_module(program, i);
+        if (!i || module_section_named(module, BLOCK_SECTION))
+            uncounted_code(module, names);
         const char *own_name = module_dynamic_text(module, module_dynamic(module, DT_SONAME, NULL));
         if (!is_counted(module) && !is_paid_for(program, i))
             g_ptr_array_add(names, g_path_get_basename(*own_name ? own_name : module->path));

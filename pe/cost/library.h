@@ -31,7 +31,7 @@ struct gate_entry *library_price_entry(const struct gate_entry *entry);
 void *library_stub(const struct program *program, struct module *caller, struct module *library,
                    const char *name, size_t offset);
 
-/* The libraries and the calls whose work has taken no time, sorted. Free it with g_strfreev. */
+/* The libraries, functions and calls whose work has taken no time, sorted. Free it with g_strfreev. */
 char **library_uncounted(const struct program *program);
 
 /* For x86_64/hooks.S: charges for the call, and returns the function to go on to. `frame` has the six

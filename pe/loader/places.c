@@ -15,8 +15,7 @@ static char **look_up_line(const struct module *module, size_t offset)
     return g_strsplit(output ? output : "", "\n", -1);
 }
 
-/* A function as its source names it, from the name that the linker knows. */
-static char *source_name(const char *symbol, bool is_fortran)
+char *source_name(const char *symbol, bool is_fortran)
 {
     /* The compiler's copies of a function are named like main.cold and solve.constprop.0. */
     g_autofree char *name = g_strndup(symbol, strcspn(symbol, "."));

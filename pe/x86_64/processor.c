@@ -111,3 +111,15 @@ enum relocation relocation_of(uint32_t elf_type)
         return RELOCATION_UNKNOWN;
     }
 }
+
+/* Such an address is 32 bits, counted from the end of the instruction. */
+bool code_refers_to(const char *code, size_t bytes, ptrdiff_t distance)
+{
+    int32_t field;
+    for (size_t end = sizeof field; end <= bytes; end++) {
+        memcpy(&field, code + end - sizeof field, sizeof field);
+        if ((ptrdiff_t)end + field == distance)
+            return true;
+    }
+    return false;
+}

@@ -24,6 +24,10 @@ void task_end_stretch(void);
 /* Called by gate.S, when a function of the program's returns to an upcall that is not the innermost. */
 G_NORETURN void gate_report_lost_upcall(void);
 
+/* Whether the code uses the address that lies `distance` bytes from its start, as its instructions' last
+ * field. */
+bool code_refers_to(const char *code, size_t bytes, ptrdiff_t distance);
+
 enum relocation {
     RELOCATION_NONE,
     RELOCATION_RELATIVE,

@@ -232,6 +232,24 @@ static void add_code(struct rewriter *rewriter)
     }
 }
 
+/* An asm statement cannot be priced, so the functions that have one are listed. An empty one is only a hint.
+ */
+static void list_assembly(const struct source *source, GString *code)
+{
+    const char *function = NULL;
+    bool is_in_asm = false;
+    for (const struct line *line = source->lines; line < source->lines + source->count; line++) {
+        if (line->kind == LINE_LABEL && line->is_entry && *line->name != '.')
+            function = line->name;
+        is_in_asm = line->kind == LINE_OPAQUE && (is_in_asm || g_str_equal(line->text, "#APP"));
+        if (is_in_asm && function && line->is_in_function &&
+            g_ascii_isalpha(line->text[strspn(line->text, " \t")]))
+            g_string_append_printf(code,
+                                   "\t.section " ASSEMBLY_SECTION ",\"\",@progbits\n\t.ascii \"%s\\n\"\n",
+                                   g_steal_pointer(&function));
+    }
+}
+
 GString *rewrite(const struct source *source)
 {
     g_autofree int *record_at = g_new0(int, source->count + 1);
@@ -239,6 +257,7 @@ GString *rewrite(const struct source *source)
     struct rewriter rewriter = {source, g_string_new(NULL), records, .record_at = record_at};
     describe_blocks(&rewriter);
     add_code(&rewriter);
+    list_assembly(source, rewriter.code);
     if (rewriter.record_count)
         g_string_append_printf(
             rewriter.code, "%s%s\t.section .data.rel.ro,\"aw\"\n\t.p2align 4\n.Lt3e_prices:\n\t.zero %zu\n",

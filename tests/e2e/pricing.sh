@@ -106,6 +106,23 @@ test_a_shared_library_is_counted_or_else_named() {
     [ "$(grep -c 'no time.*libwork.so' err)" = 1 ]
 }
 
+test_code_that_is_linked_in_uncounted_is_named() {
+    echo 'int foreign(int x) { return 3 * x; }' >foreign.c
+    echo 'int native(int x) { return 5 * x; }' >native.c
+    printf '.globl bare\nbare: ret\n.section .note.GNU-stack\n' >bare.s
+    echo 'void hint(void) { __asm__ volatile("" ::: "memory"); } void rest(void) { __asm__ volatile("nop"); }' >inline.c
+    echo 'int foreign(int), native(int); int main(int n) { return foreign(n) + native(n) - 8; }' >main.c
+    gcc -O2 -fPIC -c foreign.c
+    ar rc libforeign.a foreign.o
+    t3ecc -O2 --no-count -c native.c
+    t3ecc -O2 -w main.c inline.c native.o bare.s -L. -lforeign
+    results mpprun -n 2 hello : -n 1 ./a.out
+    holds '.[0].uncounted == ["asm in rest", "bare", "foreign", "native"]'
+    t3ecc -O2 -w --no-count main.c native.c foreign.c -o whole
+    results mpprun -n 2 ./whole
+    holds '.[0].uncounted == ["whole"]'
+}
+
 test_a_machine_that_was_never_checked_says_so() {
     results mpprun -n 2 hello
     holds '.[0] | has("unchecked") | not'
