@@ -23,10 +23,21 @@ static time_ns share(time_ns from, time_ns to, int32_t weight, int32_t total)
     return (time_ns)((__int128)to * weight / total - (__int128)from * weight / total);
 }
 
+/* The time for which it has been held since the last call. */
+static time_ns take_held_ns(struct hold_account *holds, time_ns now)
+{
+    time_ns open_ns = holds->count ? now : 0, held_ns = holds->held_ns + open_ns;
+    holds->held_ns = -open_ns;
+    return held_ns;
+}
+
+/* A PE that is busy is settled at each change of its holds, so it was held for all of this time or for none.
+ */
 void cpu_settle(struct pe *pe)
 {
     time_ns now = pe->clock->now, from = CLAMP(pe->system_until_ns, pe->settled_ns, now), longest = 0;
-    pe->system_ns += from - pe->settled_ns;
+    time_ns system_ns = from - pe->settled_ns, held_ns = take_held_ns(pe->holds, now);
+    pe->system_ns += system_ns;
     pe->settled_ns = now;
     int32_t total = total_weight(pe);
     for (struct burst *burst = pe->bursts; burst; burst = burst->next) {
@@ -36,7 +47,7 @@ void cpu_settle(struct pe *pe)
         burst->left_ns -= used;
         longest = burst->weight == total ? used : now - from;
     }
-    pe->user_ns += pe->holds ? now - from : longest;
+    pe->user_ns += held_ns ? held_ns - system_ns : longest;
 }
 
 static void burst_ended(struct work *work)
@@ -88,6 +99,7 @@ void burst_start(struct burst *burst, struct pe *pe)
         return;
     }
     cpu_settle(pe);
+    pe->holds->may_be_busy = true;
     struct burst **end = &pe->bursts;
     while (*end)
         end = &(*end)->next;
@@ -123,6 +135,7 @@ void burst_stop(struct burst *burst)
 time_ns cpu_system(struct pe *pe, time_ns cost_ns)
 {
     cpu_settle(pe);
+    pe->holds->may_be_busy = true;
     pe->system_until_ns = MAX(pe->clock->now, pe->system_until_ns) + cost_ns;
     if (pe->bursts)
         plan(pe);
@@ -136,10 +149,19 @@ void cpu_drop_system(struct pe *pe)
     plan(pe);
 }
 
-void cpu_hold(struct pe *pe, int32_t change)
+void cpu_hold(struct pe_array *array, int32_t first, int32_t count, int32_t change)
 {
-    cpu_settle(pe);
-    pe->holds += change;
+    time_ns now = array->pes->clock->now;
+    for (int32_t i = first; i < first + count; i++) {
+        struct hold_account *holds = &array->holds[i];
+        if (G_UNLIKELY(holds->may_be_busy)) {
+            cpu_settle(&array->pes[i]);
+            holds->may_be_busy = array->pes[i].bursts || array->pes[i].system_until_ns > now;
+        }
+        holds->held_ns += holds->count ? now : 0;
+        holds->count += change;
+        holds->held_ns -= holds->count ? now : 0;
+    }
 }
 
 int32_t cpu_load(struct pe *pe)

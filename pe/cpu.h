@@ -35,8 +35,9 @@ time_ns cpu_system(struct pe *pe, time_ns cost_ns);
 /* Forgets the system work that is under way, for a PE that stops. */
 void cpu_drop_system(struct pe *pe);
 
-/* While held, the CPU's spare time counts as user time: a replayed job, whose length is given, is there. */
-void cpu_hold(struct pe *pe, int32_t change);
+/* While held, the CPU's spare time counts as user time: a replayed job, whose length is given, is there.
+ * Changes the number of holds on `count` PEs, from the physical one `first`. */
+void cpu_hold(struct pe_array *array, int32_t first, int32_t count, int32_t change);
 
 /* Brings user_ns and system_ns up to now. */
 void cpu_settle(struct pe *pe);

@@ -6,13 +6,20 @@
 
 #include <uv.h>
 
+/* What cpu_hold needs of a PE. These lie side by side, since one job may hold many thousands. */
+struct hold_account {
+    time_ns held_ns; /* since the last cpu_settle; while it is held, add the time now */
+    int32_t count;
+    bool may_be_busy; /* with system work or bursts */
+};
+
 struct pe {
     struct clock *clock;
     struct pe_loop *loop;
     int32_t number; /* physical: its node in the network */
 
     /* The CPU's account, kept by cpu.c and current as of the last cpu_settle. */
-    int32_t holds;
+    struct hold_account *holds;
     struct burst *bursts;
     time_ns settled_ns, system_until_ns, user_ns, system_ns;
 
@@ -29,6 +36,7 @@ struct pe {
 /* All the PEs of a machine, and the loops that they run on. */
 struct pe_array {
     struct pe *pes;
+    struct hold_account *holds;
     struct pe_loop *loops;
     int32_t count, loop_count;
     int64_t spare_descriptors; /* of the host, once every loop is open */

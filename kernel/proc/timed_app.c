@@ -27,10 +27,18 @@ static time_ns time_left(const struct timed_app *timed)
     return checkpoints_stretch(timed->checkpoints, timed->run_ns - timed->saved_ns) - timed->active_ns;
 }
 
+/* Logical neighbours are physical ones too, unless a reboot has mapped in a spare. */
 static void hold_cpus(struct timed_app *timed, int32_t change)
 {
-    RANGES_EACH (&timed->held, pe)
-        cpu_hold(timed->app.machine->map[pe]->pe, change);
+    struct machine *machine = timed->app.machine;
+    for (int32_t i = 0; i < timed->held.length; i++) {
+        struct node **map = machine->map + timed->held.runs[i].first, **end = map + timed->held.runs[i].count;
+        for (int32_t count; map < end; map += count) {
+            for (count = 1; map + count < end && map[count] == map[0] + count;)
+                count++;
+            cpu_hold(&machine->hardware, map[0]->pe->number, count, change);
+        }
+    }
 }
 
 static void pause_work(struct app *app)
