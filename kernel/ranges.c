@@ -192,10 +192,15 @@ int32_t ranges_overlap(const struct ranges *a, const struct ranges *b)
     return intersect(NULL, a, b);
 }
 
-bool ranges_contain(const struct ranges *set, logical_pe pe)
+struct range ranges_run_of(const struct ranges *set, logical_pe pe)
 {
     int32_t at = search(set, pe + 1);
-    return at < set->length && set->runs[at].first <= pe;
+    return at < set->length && set->runs[at].first <= pe ? set->runs[at] : (struct range){pe, 0};
+}
+
+bool ranges_contain(const struct ranges *set, logical_pe pe)
+{
+    return ranges_run_of(set, pe).count;
 }
 
 int32_t ranges_longest(const struct ranges *set)

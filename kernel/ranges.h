@@ -57,6 +57,9 @@ void ranges_fill(struct ranges *set, const struct ranges *from, int32_t total);
 /* Replaces `out`, which is neither of the others. */
 void ranges_intersect(struct ranges *out, const struct ranges *a, const struct ranges *b);
 
+/* The run that has that PE in it, or an empty one. */
+struct range ranges_run_of(const struct ranges *set, logical_pe pe);
+
 bool ranges_contain(const struct ranges *set, logical_pe pe);
 int32_t ranges_longest(const struct ranges *set);
 

@@ -4,8 +4,11 @@ import json
 import sys
 
 def bits(text):
-    ends = [[int(pe) for pe in run.split("-")] for run in text.split()]
-    return sum((2 << run[-1]) - (1 << run[0]) for run in ends)
+    runs = [run.split("-") for run in text.split()]
+    return sum([(2 << int(run[-1])) - (1 << int(run[0])) for run in runs])
+
+def room(pes):
+    return max(map(len, f"{pes:b}".split("0")))
 
 def places(pes, size):
     """Where a job fits among these PEs: at either end of each run that is long enough, lowest first."""
@@ -15,40 +18,41 @@ def places(pes, size):
         if run.bit_count() >= size:
             yield from (((1 << size) - 1) * lowest, ((1 << size) - 1) << run.bit_length() - size)
 
-def start(job, avoid=0):
+def start(id, avoid=0):
     global free
-    place = (min if consecutive or avoid else max)(places(free & ~avoid, job["size"]), default=None)
-    if place:
-        free &= ~place
-        running[job["id"]] = (now + job["estimate_s"], place)
-        pes = f"{place.bit_length() - job['size']}-{place.bit_length() - 1}"
-        started.append({"id": job["id"], "pes": pes} if consecutive else job["id"])
-        del queue[job["id"]]
-    return place
-
-def packed(pes):
-    """Where any PEs will do only their number counts, so we may pretend that they are the lowest."""
-    return pes if consecutive else (1 << pes.bit_count()) - 1
+    size, estimate = queue.pop(id)
+    place = (min if consecutive or avoid else max)(places(free & ~avoid, size))
+    free &= ~place
+    running[id] = (now + estimate, place)
+    started.append({"id": id, "pes": f"{place.bit_length() - size}-{place.bit_length() - 1}"} if consecutive else id)
 
 def reserve(size):
     """When the head of the queue will fit, and which of the PEs that are free now it then needs."""
-    then, ends = free, sorted((max(due, now), place) for due, place in running.values())
-    for i, (due, place) in enumerate(ends):
+    then, shadow = free, None
+    for due, place in sorted(running.values()):
+        if shadow is not None and due > shadow:
+            break
         then = then | place if consecutive else (then + 1 << place.bit_count()) - 1
-        if (i + 1 == len(ends) or ends[i + 1][0] > due) and any(places(then, size)):
-            return due, min(places(then, size), key=lambda place: (place & free).bit_count())
-    return float("inf"), 0
+        shadow = max(due, now) if then.bit_count() >= size and room(then) >= size else None
+    return shadow or float("inf"), min(places(then, size), key=lambda place: (place & free).bit_count(), default=0)
+
+def backfill(head, *later):
+    shadow, reserved = reserve(queue[head][0])
+    for id in later:
+        size, estimate = queue[id]
+        if size <= room(free & ~(avoid := 0 if now + estimate <= shadow else reserved)):
+            start(id, avoid)
 
 queue, running, consecutive = {}, {}, True
 for line in map(json.loads, sys.stdin):
     consecutive = line["placement"] == "contiguous" and not line["migrate"] if "placement" in line else consecutive
-    now, free, started, shadow = line["time_s"], packed(bits(line["free_pes"])), [], None
+    # Where any PEs will do only their number counts, so we may pretend that they are the lowest.
+    now, free, started = line["time_s"], bits(line["free_pes"]) if consecutive else (1 << line["free"]) - 1, []
     for id in line["ended"]:
         queue.pop(id, None), running.pop(id, None)
-    queue.update((job["id"], job) for job in line["submitted"])
-    for job in list(queue.values()):
-        if shadow is None and not start(job):
-            shadow, reserved = reserve(job["size"])
-        elif job["id"] in queue and job["size"] <= free.bit_count():
-            start(job, 0 if now + job["estimate_s"] <= shadow else reserved)
+    queue.update({job["id"]: (job["size"], job["estimate_s"]) for job in line["submitted"]})
+    while queue and queue[head := next(iter(queue))][0] <= (largest := room(free)):
+        start(head)
+    if later := [id for id, job in queue.items() if job[0] <= largest]:
+        backfill(head, *later)
     print(json.dumps({"start": started}), flush=True)

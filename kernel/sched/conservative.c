@@ -163,8 +163,8 @@ static void pass(struct grm *grm)
     bool by_count = grm_counts_suffice(grm);
     if (grm->rules.migrate && !grm->rules.scattered && !by_count)
         migrate_for_head(grm, bookings);
-    bool overdue = grm->due->len && g_array_index(grm->due, struct due, 0).when <= grm->machine->clock->now;
-    bool afresh = grm->upset || bookings->broken || overdue || bookings->kind != kind_needed(grm);
+    bool afresh =
+        grm->upset || bookings->broken || grm_has_overdue(grm) || bookings->kind != kind_needed(grm);
     (afresh ? plan_afresh : update)(grm, bookings);
     for (GList *next, *link = afresh || grm->freed ? grm->waiting.head : NULL; link; link = next) {
         next = link->next;

@@ -82,6 +82,7 @@ static void place_in_lane(struct backfill *fill, int32_t lane)
     AUTO_RANGES unreserved = {0};
     AUTO_RANGES scratch = {0};
     ranges_copy(&then, &grm->lanes[lane].free);
+    int32_t room = placement_largest(grm, &then);
     time_ns when = grm->machine->clock->now;
     for (unsigned i = 0;;) {
         time_ns opening = grm->site.reservations->len ? site_next_opening(&grm->site, when) : TIME_NEVER;
@@ -89,10 +90,14 @@ static void place_in_lane(struct backfill *fill, int32_t lane)
         if (when >= fill->shadow_ns)
             return;
         for (; i < grm->due->len && due_at(grm, &due[i]) == when; i++) {
-            if (due[i].lane == lane)
-                ranges_add_all(&then, &due[i].app->place);
+            if (due[i].lane != lane)
+                continue;
+            ranges_add_all(&then, &due[i].app->place);
+            room = grm->rules.scattered
+                       ? then.total
+                       : MAX(room, ranges_run_of(&then, due[i].app->place.runs->first).count);
         }
-        if (then.total < fill->head->size)
+        if (room < fill->head->size)
             continue;
         const struct ranges *open =
             site_unreserved(&grm->site, &then, when, due_from(fill->head, when), &unreserved);
@@ -157,11 +162,13 @@ static void try_start(struct backfill *fill, struct app *app)
     }
 }
 
-/* What could not start at the last pass cannot now, unless PEs were freed or the order has changed. */
+/* What could not start at the last pass cannot now, unless PEs were freed, the order has changed or the
+ * reservation may have: one of the very PEs follows what is free, and any follows an overdue application. */
 static bool is_worth_a_look(const struct backfill *fill)
 {
     const struct grm *grm = fill->grm;
-    if (grm->freed || grm_is_reordered(grm) || !fill->head->considered)
+    if (grm->freed || grm_is_reordered(grm) || !fill->head->considered || !fill->by_count ||
+        grm_has_overdue(grm))
         return grm->backlog->len &&
                backlog_next(grm, fill->head, (struct backlog_filter){fill->room, fill->room});
     for (unsigned i = 0; i < grm->arrivals->len; i++) {

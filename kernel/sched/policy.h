@@ -41,6 +41,12 @@ static inline bool grm_counts_suffice(const struct grm *grm)
            !grm->site.reservations->len;
 }
 
+/* An application still runs although its estimate has run out. */
+static inline bool grm_has_overdue(const struct grm *grm)
+{
+    return grm->due->len && g_array_index(grm->due, struct due, 0).when <= grm->machine->clock->now;
+}
+
 /* Launches a waiting application on some of `among`, which are free in that lane, if it fits there. */
 bool grm_start_among(struct grm *grm, struct app *app, int32_t lane, const struct ranges *among);
 
