@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
 
 enum { HOOK_STACK_BYTES = 128 * 1024, SIGNAL_STACK_BYTES = 256 * 1024 };
 
@@ -16,14 +17,15 @@ struct host_thread main_thread = {.self = &main_thread};
 
 static int thread_count;
 static atomic_int jobs_under_way;
-static _Thread_local struct host_thread *pool_thread; /* NULL on the main one */
 
 bool thread_prepare(void)
 {
     static _Thread_local char *stacks;
     if (stacks)
         return false;
-    stacks = g_malloc(SIGNAL_STACK_BYTES + HOOK_STACK_BYTES);
+    stacks = mmap(NULL, SIGNAL_STACK_BYTES + HOOK_STACK_BYTES, PROT_READ | PROT_WRITE,
+                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    g_assert(stacks != MAP_FAILED);
     sigaltstack(&(stack_t){.ss_sp = stacks, .ss_size = SIGNAL_STACK_BYTES}, NULL);
     struct host_thread *thread = this_thread();
     thread->hook_stack_top = stacks + SIGNAL_STACK_BYTES + HOOK_STACK_BYTES;
@@ -60,10 +62,9 @@ int loop_open(uv_loop_t *loop)
 static void run_job(uv_work_t *work)
 {
     struct job *job = OWNER(work, struct job, work);
-    if (!pool_thread) {
-        pool_thread = g_new0(struct host_thread, 1);
-        this_thread_set(pool_thread);
-    }
+    static _Thread_local struct host_thread own;
+    if (!own.self)
+        this_thread_set(&own);
     job->run(job->data);
     jobs_under_way--;
 }

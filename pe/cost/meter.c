@@ -2,8 +2,8 @@
 
 #include "pe/pages.h"
 
-/* An application may trace this many visits before it has earned any, so a short one is traced throughout. */
-enum { FIRST_CREDIT = 4 << 20 };
+/* An application may trace this much before it has earned any, so a short one is traced throughout. */
+enum { FIRST_CREDIT = 8 << 20 };
 
 static uint64_t cache_steps(const struct cache_shape *shape)
 {

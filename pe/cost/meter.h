@@ -29,7 +29,7 @@ struct meter {
     int64_t next_burst_ps, gap_ps;
     int32_t burst_left; /* visits of blocks; 0 between bursts */
     int32_t warm_left;  /* the first of those, which only bring the caches up to date */
-    int64_t credit;     /* the visits that may yet be traced */
+    int64_t credit;     /* the visits and accesses that may yet be traced; a burst may overdraw it */
     int64_t credited_ps;
     uint64_t random;
 

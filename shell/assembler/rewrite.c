@@ -127,8 +127,22 @@ static void add_record(struct rewriter *rewriter, const struct line *counted, bo
     g_array_set_size(operations, 0);
 }
 
-/* The block is counted at the first point where the flags are free, and again wherever an address appears
- * that the registers at the last such point do not tell. */
+/* Describes all the accesses from instruction `first` to `last` anew, unless one cannot be from there. */
+static bool move_count(GArray *accesses, const struct basic_block *block, unsigned counted, unsigned first,
+                       unsigned last)
+{
+    unsigned old = accesses->len;
+    bool moves = true;
+    for (unsigned i = first; moves && i <= last; i++)
+        moves = !is_traced(block->lines->pdata[i], block->meanings[i].memory) ||
+                add_access(accesses, block, counted, i);
+    g_array_remove_range(accesses, moves ? 0 : old, moves ? old : accesses->len - old);
+    return moves;
+}
+
+/* The block is counted at the first point where the flags are free. Where an address appears that the
+ * registers at that point do not tell, the count moves down to it, or if the earlier ones forbid that there
+ * is another. */
 static void describe(struct rewriter *rewriter, const struct basic_block *block)
 {
     struct line **lines = (struct line **)block->lines->pdata;
@@ -146,16 +160,19 @@ static void describe(struct rewriter *rewriter, const struct basic_block *block)
     g_autoptr(GArray) accesses = g_array_new(false, false, sizeof(struct block_access));
     g_autoptr(GArray) operations = g_array_new(false, false, sizeof(struct block_operation));
     decode_block(block->lines, block->meanings, operations);
-    for (unsigned i = 0; i < count; i++) {
+    for (unsigned i = 0, first = 0; i < count; i++) {
         if (!is_traced(lines[i], block->meanings[i].memory) || add_access(accesses, block, counted, i))
             continue;
         unsigned free_point = i;
         while (free_point > counted && are_flags_live(rewriter->source, lines[free_point]))
             free_point--;
-        if (free_point > counted) {
+        if (free_point <= counted)
+            continue;
+        if (!move_count(accesses, block, free_point, first, i)) {
             add_record(rewriter, lines[counted], block->is_loop, accesses, operations);
-            add_access(accesses, block, counted = free_point, i);
+            add_access(accesses, block, free_point, first = i);
         }
+        counted = free_point;
     }
     add_record(rewriter, lines[counted], block->is_loop, accesses, operations);
 }

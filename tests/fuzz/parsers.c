@@ -3,6 +3,8 @@
 #include "kernel/machine_file.h"
 #include "shell/command.h"
 #include "shell/console.h"
+#include "shell/journal/state_file.h"
+#include "shell/launch_map.h"
 #include "shell/line.h"
 #include "shell/netsim/trace_file.h"
 #include "shell/replay/fault_log.h"
@@ -35,8 +37,9 @@ static void run_on(const char *machine, const char *line)
 
 static bool is_harmless(const struct command *command)
 {
-    const char *const others[] = {"mpprun", "replay", "report", "sweep", "sweep task", "source",
-                                  "at",     "watch",  "netsim", "topo",  "fattree",    NULL};
+    const char *const others[] = {"mpprun", "replay", "report",        "sweep", "sweep task", "source",
+                                  "at",     "watch",  "netsim",        "topo",  "fattree",    "save",
+                                  "load",   "rewind", "servers start", NULL};
     return !command || !g_strv_contains(others, command->name);
 }
 
@@ -132,6 +135,32 @@ static void graph(const struct input *input)
     topology_free(topology);
 }
 
+static void map(const struct input *input)
+{
+    struct session session;
+    struct app request = {0};
+    g_autoptr(GError) error = NULL;
+    open_session(&session, "t3e:8");
+    session_boot(&session, 0, NULL);
+    struct call *call =
+        call_new(&session, (char *[]){"mpprun", "--map", (char *)input->path, "hello", NULL}, false, NULL);
+    read_rank_map(call, 4, &request, &error);
+    g_free(request.map);
+    call_free(call);
+    session_close(&session);
+}
+
+/* Loading would run its commands, which `console` does. */
+static void state(const struct input *input)
+{
+    g_autoptr(GError) error = NULL;
+    json_auto_t *saved = state_file_read(input->path, &error);
+    if (!saved)
+        return;
+    g_strfreev(state_file_overrides(saved));
+    journal_free(state_file_journal(saved));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
 {
@@ -140,7 +169,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
         void (*parse)(const struct input *input);
     } parsers[] = {{"console", console}, {"machine", machine}, {"workload", workload}, {"swf", job_log},
                    {"sacct", job_log},   {"batsim", job_log},  {"pbs", job_log},       {"jobs", job_log},
-                   {"table", any_table}, {"faults", faults},   {"packets", packets},   {"graph", graph}};
+                   {"table", any_table}, {"faults", faults},   {"packets", packets},   {"graph", graph},
+                   {"state", state},     {"map", map}};
     int file = memfd_create("input", 0);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
     g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)bytes);

@@ -5,9 +5,9 @@
 enum {
     BURST_VISITS = 16384,
     WARM_VISITS = 6144,
-    FIRST_VISITS = 64,    /* a block that touches memory is traced this often before its price is trusted */
-    RECENT_VISITS = 8192, /* a price follows about this many */
-    CYCLES_A_CREDIT = 2000,
+    FIRST_VISITS = 64,      /* a block that touches memory is traced this often before its price is trusted */
+    RECENT_VISITS = 8192,   /* a price follows about this many */
+    CYCLES_A_CREDIT = 2000, /* which pays for tracing one visit or one access */
     LEAST_GAP_CYCLES = 1 << 16,
     MOST_GAP_CYCLES = 1 << 26,
     MOST_PRICE_PS = 1 << 30
@@ -83,7 +83,6 @@ static void start_burst(struct meter *meter)
         meter->next_burst_ps = meter->credited_ps + (BURST_VISITS - meter->credit) * credit_ps;
         return;
     }
-    meter->credit -= BURST_VISITS;
     meter->burst_left = BURST_VISITS;
     meter->warm_left = meter->used_ps ? WARM_VISITS : 0;
 }
@@ -174,6 +173,7 @@ bool meter_visit(const struct block_record *block, const uint64_t registers[GENE
         start_burst(meter);
     meter->used_ps += visit_ps(meter, block, price, registers);
     meter->warm_left -= meter->warm_left > 0;
+    meter->credit -= meter->burst_left ? 1 + block->access_count : 0;
     if (meter->burst_left && !--meter->burst_left)
         end_burst(meter);
     hand_out(meter);
