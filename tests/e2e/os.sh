@@ -82,6 +82,12 @@ test_set() {
     says err "under apid 1"
 }
 
+test_watch_shows_who_waits_in_a_queue() {
+    exits 0 t3e -c 'fault memory file 1s; mpprun -n 8 files 1 & watch --queues file 5ms; wait'
+    says out QUEUE 'apid 1'
+    ! grep -q 'No message is waiting' out || fail "$(cat out)"
+}
+
 test_a_raid_group() {
     local small=(-m t3e:16 --set io.disks=4 --set io.disk_capacity=10M) work='mpprun -n 16 files 1 256K'
     results "${small[@]}" -c "$work; fault disk 1; $work; repair disk 1; run 1100ms; iostat; run 30ms; iostat"

@@ -21,8 +21,8 @@ test_threads_change_no_result() {
 # A watched program has no stretches, so it shows what they must come to.
 test_stretches_take_the_time_of_their_slices() {
     compile process/stretches
-    t3e -q mpprun -n 4 ./stretches plain >plain
-    t3e -q --trace /dev/null mpprun -n 4 ./stretches plain | diff plain -
+    t3e -q mpprun -n 4 ./stretches plain >unwatched
+    t3e -q --trace /dev/null mpprun -n 4 ./stretches plain | diff unwatched -
 }
 
 test_an_alarm_interrupts_computing_within_a_slice() {
@@ -61,9 +61,7 @@ slow_all_of_blue_gene_runs() {
     exits 0 t3e -m bgl mpprun -n 65536 ./allreduce 2
     says out 'ranks=65536' OK
     says err 'may go unseen'
-    echo '#include <stdio.h>
-        #include <unistd.h>
-        int main(void) { printf("%d\n", getpid()); }' >pid.c
+    printf '%s\n' '#include <stdio.h>' '#include <unistd.h>' 'int main(void) { printf("%d\n", getpid()); }' >pid.c
     t3ecc pid.c -o pid
     t3e -q -m t3e:20000 -c 'mpprun -n 19000 ./pid & mpprun -n 1000 ./pid; wait' 2>err | sort -u | wc -l >count
     says count 20000

@@ -50,7 +50,11 @@ static void launch(struct dice *dice)
     const char *program =
         PICK(dice, PROGRAM_FILE " messages", PROGRAM_FILE " collectives", PROGRAM_FILE " windows",
              PROGRAM_FILE " shmem", PROGRAM_FILE " files", PROGRAM_FILE " compute", "sum", "busy 5ms");
-    say(dice, "-mpprun -n %d%s %s &", spread(dice, 1, MIN(dice->pool, 24) + 1), options, program);
+    const char *more = below(dice, 3)
+                           ? ""
+                           : PICK(dice, " --ppn 2", " --ppn 3 --map cyclic", " --map random",
+                                  " --map box:2x2x2 --ppn 3", " --check", " --profile", " --shuffle");
+    say(dice, "-mpprun -n %d%s%s %s &", spread(dice, 1, MIN(dice->pool, 24) + 1), options, more, program);
     dice->launched++;
 }
 
@@ -201,7 +205,8 @@ static void choose_machine(struct dice *dice)
     dice->pool = machines[i].pool;
     dice->pes = machines[i].pes;
     g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
-    g_strv_builder_add_many(keys, "boot.time=2ms", "boot.server_restart=3ms", "io.disk_capacity=2M", NULL);
+    g_strv_builder_add_many(keys, "boot.time=2ms", "boot.server_restart=3ms", "io.disk_capacity=2M",
+                            "pe.cores=3", NULL);
     g_strv_builder_add(keys,
                        PICK(dice, "network.model=message", "network.model=message", "network.model=packet"));
     g_strv_builder_add(keys, PICK(dice, "network.barrier=hardware", "network.barrier=software"));
