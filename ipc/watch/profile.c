@@ -125,7 +125,9 @@ static void end_call(const struct rank *rank, struct rank_account *account, time
 {
     struct site_account *call = account->call;
     time_ns spent_ns = returned - account->seen_ns;
-    time_ns wait_ns = call->system ? 0 : CLAMP(account->path->ready_ns - account->seen_ns, 0, spent_ns);
+    /* One that is ended while it is blocked has waited to the last. */
+    time_ns ready_ns = rank->wait ? returned : account->path->ready_ns;
+    time_ns wait_ns = call->system ? 0 : CLAMP(ready_ns - account->seen_ns, 0, spent_ns);
     add_time(&call->spent_ns, spent_ns);
     add_time(&call->wait_ns, wait_ns);
     add_time(call->system ? &account->system_ns : &account->communication_ns, spent_ns);

@@ -20,6 +20,12 @@ test_a_relay_is_all_on_the_path() {
     holds '.[0].profile.sites[0] | .name == "MPI_Recv" and .calls == 3 and (.place | test("relay at paths.c:"))'
 }
 
+test_a_call_that_never_returns_is_all_waiting() {
+    compile watch/paths --no-count
+    exits 137 t3e --json mpprun -n 4 --profile --time 3ms ./paths relay
+    holds '.[0].profile.ranks[3] | .transfer_ns == 0 and .wait_ns > 2.5e6'
+}
+
 test_the_path_crosses_a_rendezvous_and_a_put() {
     compile watch/paths --no-count
     for name in late flag; do
@@ -62,12 +68,12 @@ test_spans_have_peer_tag_and_line_and_do_not_overlap() {
     says spans '["MPI_Barrier",0,null,null]' '["MPI_Wait",0,1,9]' '["MPI_Issend",1,0,9]' '["shmem_int_p",1,0,null]'
 }
 
-# Two applications take turns on the same PEs.
+# Two applications take turns on the same PEs, each with two ranks to a PE.
 test_spans_on_a_shared_pe_do_not_overlap() {
     compile watch/paths --no-count
-    results -m t3e:2 --set sched.gang=2 --trace t.json \
-        -c 'mpprun -n 2 ./paths reduce 30 &; mpprun -n 2 ./paths barrier 30 &; wait'
+    results -m t3e:2 --set pe.cores=2 --set sched.gang=2 --trace t.json \
+        -c 'mpprun -n 4 --ppn 2 ./paths reduce 30 &; mpprun -n 4 --ppn 2 ./paths barrier 30 &; wait'
     jq -c '[.traceEvents[] | select(.cat == "compute" or .cat == "call")]' t.json >out
-    holds '.[0] | (map(.pid) | unique | length) == 2 and (group_by(.tid) | length == 4 and
+    holds '.[0] | (map(.pid) | unique | length) == 2 and (group_by(.tid) | length == 8 and
         all(. as $spans | all(range(1; length); $spans[. - 1].ts + $spans[. - 1].dur < $spans[.].ts + 0.0005)))'
 }

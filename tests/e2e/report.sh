@@ -169,6 +169,22 @@ use_the_keyboard() {
     press '#torus input[type=number]' 3
     text_of '.found'
     says text 'PE 3 ' 'down since 03:00:01'
+    press '#torus .controls button:nth-child(2)' enter
+    text_of '#torus .legend'
+    says text 'apid 1: busy, user user, 16 PEs'
+}
+
+# A year of two jobs. The first, on all the PEs, loses a run to a fault after a second.
+read_a_year() {
+    printf '%s\n' 'JobID|Submit|Start|End|NCPUS' '1|2024-01-15T12:00:00|2024-01-15T12:00:00|2024-01-15T13:00:00|8' \
+        '2|2024-12-15T12:00:00|2024-12-15T12:00:00|2024-12-15T13:00:00|4' >jobs.txt
+    t3e -q -m t3e:8 -c 'replay jobs.txt &; run 1s; fault pe 3; run 60d; reboot; wait; report r.html' 2>err
+    browser_open r.html
+    point mouse '#jobs canvas' -457,0
+    text_of '#tip, #waits'
+    says text 'lost and queued again' 'from 2024-01-15 12:00:00' 'a run was lost: PE 3'
+    page_holds 'ticks({...data.calendar, from: 0, to: data.seconds, isTime: true}, 13).values
+        .map(time => new Date(1000 * (data.calendar.zero + time)).getUTCDate()).join("") === "1".repeat(11)'
 }
 
 compare_with_the_console() {
@@ -250,6 +266,7 @@ slow_the_page_works_in_a_browser() {
     browser_start
     use_the_mouse
     use_the_keyboard
+    read_a_year
     compare_with_the_console
     read_a_program
     use_a_finger

@@ -89,11 +89,19 @@ function onDrag(canvas, move, end = () => {}) {
     });
 }
 
-// At most about `most` round values on an axis: whole minutes, hours and days if it `isTime`.
-function ticks({ from, to, isTime, whole, zero = 0 }, most) {
+// The first days of the months between two times, which count from the date `zero`.
+function monthStarts({ from, to, zero }, every) {
+  const values = [], year = new Date(1000 * (zero + from)).getUTCFullYear();
+  for (let month = 0, time; (time = Date.UTC(year, month) / 1000 - zero) <= to; month += every) if (time >= from) values.push(time);
+  return values;
+}
+
+// At most about `most` round values on an axis: whole minutes, hours and days if it `isTime`, or months if it is `dated`.
+function ticks({ from, to, isTime, dated, whole, zero = 0 }, most) {
   const decimal = (rough) => [1, 2, 5, 10].map((n) => n * 10 ** Math.floor(Math.log10(rough))).find((step) => step >= rough);
   const rough = Math.max(whole ? 1 : 0, (to - from) / most);
   const step = isTime && rough > 1 ? TIME_STEPS.find((step) => step >= rough) ?? DAY * decimal(rough / DAY) : decimal(rough);
+  if (dated && step >= 30 * DAY) return { step, values: monthStarts({ from, to, zero }, [1, 2, 3, 6].find((n) => n * 31 * DAY >= rough) ?? 12 * Math.ceil(rough / (366 * DAY))) };
   const shift = zero % step, first = Math.ceil((from + shift) / step - 1e-9);
   return { step, values: Array.from({ length: Math.floor((to + shift) / step + 1e-9) - first + 1 }, (_, i) => (first + i) * step - shift) };
 }

@@ -1,6 +1,7 @@
 // Jobs: over PEs and time with faults, reboots and migrations in rows above; their waits; and a table of them.
 const MARKS = { fault: ALARM, reboot: "#1d2733", migration: "#a06cd5" };
 const MARK_HEIGHT = 14;
+const LOST = "lost and queued again";
 const [DEAD_FILL, DEAD_EDGE] = ["#f5b5b2", "#8f1210"];
 
 function shadingImage({ rows, columns, digits }) {
@@ -18,9 +19,10 @@ function readJobs({ boxes, jobs, texts, ...rest }) {
     ({ apid, size, name: texts[name], user: texts[user], state: texts[state], why: texts[why], runs, submitted, wait, ran, restarted: restarted || null, id }));
   const stays = boxes.map(([index, first, pes, start, length, ending, cause]) => {
     const job = list[index];
-    const fate = [job.state, "moved", "lost and queued again"][ending];
+    const fate = [job.state, "moved", LOST][ending];
     return { job, first, pes, start, end: start + length, fate, why: ending ? texts[cause] : job.why, died: !["exited", "running", "moved"].includes(fate) };
   });
+  for (const { job, fate, why } of stays) if (fate === LOST) job.lost = fateText("a run was lost", why);
   return { ...rest, list, stays };
 }
 
@@ -30,14 +32,19 @@ const jobWait = (job, time) =>
   `submitted ${time.text(job.submitted)}, waited ${duration(job.wait)}${job.restarted ? `; the last of ${job.runs} starts came after ${duration(job.restarted)}` : ""}`;
 const fateText = (fate, why) => (why ? `${fate}: ${why}` : fate);
 
+// However brief a run that died, it stays wider than the line of the fault that ended it, and inside the plot.
+function deadEdges(box, { start, end }) {
+  const left = Math.max(box.left, Math.min(box.x(start), box.x(end) - 6));
+  return [left, Math.max(left + 6, Math.min(box.right + 9, box.x(end)))];
+}
+
 function drawStays(pen, box, stays, thinnest) {
   for (const { job, first, pes, start, end, died } of stays) {
     const [left, right] = [Math.max(0, box.x(start)), Math.min(box.right + 9, box.x(end))];
     const [high, low] = [box.y(first + pes), box.y(first)];
     const gap = right - left > 5 && low - high > 4 ? 1 : 0;
     if (died) {
-      // However brief, it stays wider than the line of the fault that ended it.
-      const shape = [Math.min(left, right - 6), high, Math.max(6, right - left), Math.max(3, low - high)];
+      const [from, to] = deadEdges(box, { start, end }), shape = [from, high, to - from, Math.max(3, low - high)];
       Object.assign(pen, { fillStyle: DEAD_FILL }).fillRect(...shape);
       Object.assign(pen, { strokeStyle: DEAD_EDGE, lineWidth: 1 }).strokeRect(...shape);
     } else {
@@ -69,8 +76,10 @@ function showJobs(parent, jobs, events, time) {
   const describe = (x, y) => {
     const row = marks[Math.floor((y - 4) / MARK_HEIGHT)];
     if (row) return lines(...row[1].shown.filter(([when]) => Math.abs(box.x(when) - x) < 7).slice(0, 6).map(([when, text]) => `${time.text(when)}: ${text}`));
-    const under = jobs.stays.filter(({ first, pes, start, end, died }) =>
-      x >= Math.min(box.x(start) - 1, died ? box.x(end) - 7 : Infinity) && x <= box.x(end) + 2 && y <= box.y(first) + (died ? 3 : 0) && y >= box.y(first + pes));
+    const under = jobs.stays.filter(({ first, pes, start, end, died }) => {
+      const [left, right] = died && end >= time.from ? deadEdges(box, { start, end }) : [box.x(start), box.x(end)];
+      return x >= left - 1 && x <= right + 2 && y <= box.y(first) + (died ? 3 : 0) && y >= box.y(first + pes);
+    });
     const stay = under.findLast(({ died }) => died) ?? under.at(-1);
     return stay && lines(jobTitle(stay.job), jobWait(stay.job, time),
       `on PE ${stay.first}-${stay.first + stay.pes - 1} from ${time.text(stay.start)} for ${duration(stay.end - stay.start)}`, fateText(stay.fate, stay.why));
@@ -117,7 +126,7 @@ function showJobTable(parent, jobs, time, names) {
   const columns = [
     column("apid", "apid"), column("id in the log", "id"), column("name", "name"), column("user", "user"), column("PEs", "size"),
     column("submitted", "submitted", (when) => names.text(when)), column("wait", "wait", duration), column("ran", "ran", duration),
-    column("restarted after", "restarted", duration), column("state", "state"), column("cause", "why"),
+    column("restarted after", "restarted", duration), column("state", "state"), { title: "cause", of: (job) => job.why || (job.lost ?? "") },
   ].filter(({ of }) => jobs.list.some((job) => of(job) !== null && of(job) !== ""));
   dataTable(parent, jobs.list, columns, { sorted: columns.findIndex(({ title }) => title === "wait"), choose });
 }

@@ -68,7 +68,6 @@ function drawMachine(pen, pes, network, scene, way) {
     for (const line of scene.route(cable)) stroke(pen, colour, width, line);
   };
   const most = network.cables.at(-1)?.most, thin = network.cables.length > 3000 ? 0.5 : 1;
-  scene.decorate?.(pen);
   for (const cable of network.cables) {
     if (way.ofLinks && cable.most) drawCable(cable, heat(cable.most / most), thin * (1 + (2 * cable.most) / most));
     else if (network.level) drawCable(cable, thin < 1 ? "#8fa3bf28" : "#8fa3bf58", thin);
@@ -80,6 +79,7 @@ function drawMachine(pen, pes, network, scene, way) {
     pen.fill();
   }
   Object.assign(pen, { globalAlpha: 1, fillStyle: "#c5d0de" });
+  scene.decorate?.(pen);
   for (const { x, y, radius } of network.level ? scene.routers : []) pen.fillRect(x - radius, y - radius, 2 * radius, 2 * radius);
   for (const cable of network.cables.filter(isFaulty)) {
     drawCable(cable, "#fff", 5.5);

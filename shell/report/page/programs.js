@@ -16,7 +16,7 @@ function showMatrix(parent, { each, cells }, ranks) {
   const name = (i) => (each > 1 ? `ranks ${i * each}-${Math.min(ranks, (i + 1) * each) - 1}` : `rank ${i}`);
   heatMap(add(parent, "div", { className: "matrix" }), {
     title: "Who talks to whom: senders go up", up: axis, across: { ...axis, name: "receiver" },
-    edges: Array.from({ length: side + 1 }, (_, i) => i * each - 0.5), values, most: largest(values.map(largest)), root: 2, text,
+    edges: Array.from({ length: side + 1 }, (_, i) => i * each - 0.5), values, most: largest(values.map(largest)), root: 2, text: (value) => text(Math.ceil(value)),
     describe: (from, to) => `${name(from)} to ${name(to)}: ${counted(messages[from][to], "message")}, ${bytes(carried[from][to])}`,
   });
 }
@@ -34,7 +34,7 @@ const partName = ({ where, place }) => (place ? `${where} ${where === "compute" 
 function showFindings(parent, findings) {
   add(parent, "h3", { textContent: findings.length ? "Findings of --check" : "--check found nothing wrong" });
   const holder = add(parent, "div", { className: "findings" });
-  if (findings.length) dataTable(holder, findings, Object.entries({ kind: "kind", text: "the first", count: "times", rank_count: "ranks" }).map(([key, title]) => ({ title, of: (finding) => finding[key] })));
+  if (findings.length) dataTable(holder, findings, Object.entries({ kind: "kind", text: "finding", count: "times", rank_count: "ranks" }).map(([key, title]) => ({ title, of: (finding) => finding[key] })));
 }
 
 function showProgram(parent, result) {

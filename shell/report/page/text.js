@@ -62,5 +62,5 @@ function calendar({ zero = 0, dated = false }, span) {
     return [step < DAY && hours.slice(0, step < MINUTE ? 8 : 5) + (fraction ? `.${fraction}` : ""), day].filter(Boolean);
   };
   const label = zero || span >= MINUTE ? clock : stopwatch;
-  return { zero, label, text: (time, step = Math.min(1, span / 1000)) => label(time, step).reverse().join(" ") };
+  return { zero, dated, label, text: (time, step = Math.min(1, span / 1000)) => label(time, step).reverse().join(" ") };
 }

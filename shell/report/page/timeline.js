@@ -53,8 +53,13 @@ function drawRow(pen, box, spans, time, high, low) {
 }
 
 function drawPath(pen, box, path, time) {
-  const seen = path.filter(({ start, end }) => end >= time.from && start <= time.to);
+  const inView = path.filter(({ start, end }) => end >= time.from && start <= time.to), seen = inView.filter(({ kind }) => kind !== "launch");
   const place = (when, rank) => ({ x: clamp(box.x(when), box.left, box.right), y: box.y(rank) });
+  // The launch and the exit are the kernel's work, and belong to no rank.
+  for (const { start, end, where } of inView.filter(({ kind }) => kind === "launch")) {
+    const [left, right] = [place(start, 0).x, place(end, 0).x];
+    if (right - left > 50) Object.assign(pen, { fillStyle: "#566372", textAlign: "center" }).fillText(where, (left + right) / 2, (box.top + box.bottom) / 2);
+  }
   if (!path[0]?.sampled) return stroke(pen, PATH_COLOUR, seen.length > 400 ? 1 : 1.8, seen.flatMap(({ start, end, rank }) => [place(start, rank), place(end, rank)]));
   pen.fillStyle = PATH_COLOUR;
   for (const { start, rank } of seen) pen.fillRect(box.x(start) - 1.25, box.y(rank) - 1.25, 2.5, 2.5);
@@ -83,7 +88,7 @@ function showTimeline(parent, { timeline, profile, size, elapsed_ns }) {
     if (!rows[row] || x < box.left || x > box.right) return null;
     const span = rows[row].spans.find(holds), part = path.find(holds);
     return lines(`rank ${rows[row].rank}${each > 1 ? `, for ranks ${row * each}-${Math.min(size, (row + 1) * each) - 1}` : ""}`, span ? describeSpan(span, time) : "not running",
-      part && (part.sampled ? `critical path at ${time.text(part.start)}: rank ${part.rank}` : `critical path: rank ${part.rank}, ${part.where} for ${duration(part.time_ns / 1e9)}`));
+      part && (part.sampled ? `critical path at ${time.text(part.start)}: rank ${part.rank}` : `critical path: ${part.kind === "launch" ? "" : `rank ${part.rank}, `}${part.where} for ${duration(part.time_ns / 1e9)}`));
   };
   const holder = add(parent, "div", { className: "timeline" });
   add(holder, "h3", { textContent: `The ranks over time since the launch${each > 1 ? `: of each ${each}, the one that computes longest` : ""}` });

@@ -1,7 +1,7 @@
 // An axis of time that several charts share, so that they zoom together.
 function sharedTime(span, names) {
   const members = new Map();
-  const axis = { from: 0, to: span, isTime: true, zero: names.zero, label: names.label };
+  const axis = { from: 0, to: span, isTime: true, zero: names.zero, dated: names.dated, label: names.label };
   axis.text = (time) => names.text(time, Math.min(1, (axis.to - axis.from) / 1000));
   const readouts = [];
   axis.show = (from, to) => {
