@@ -92,7 +92,8 @@ function onDrag(canvas, move, end = () => {}) {
 // The first days of the months between two times, which count from the date `zero`.
 function monthStarts({ from, to, zero }, every) {
   const values = [], year = new Date(1000 * (zero + from)).getUTCFullYear();
-  for (let month = 0, time; (time = Date.UTC(year, month) / 1000 - zero) <= to; month += every) if (time >= from) values.push(time);
+  const startOf = (month) => Date.UTC(year, month) / 1000 - zero;
+  for (let month = 0; startOf(month) <= to; month += every) if (startOf(month) >= from) values.push(startOf(month));
   return values;
 }
 

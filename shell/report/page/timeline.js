@@ -19,7 +19,10 @@ function readTimeline({ start_ns, sites, rows }) {
 function readPath({ start_ns, samples }, parts = []) {
   if (samples) return samples.ranks.map((rank, i) => ({ rank, start: (start_ns + i * samples.gap_ns) / 1e9, end: (start_ns + (i + 1) * samples.gap_ns) / 1e9, sampled: true }));
   let now = 0;
-  return parts.map((part) => ({ ...part, start: now / 1e9, end: (now += part.time_ns) / 1e9 }));
+  return parts.map((part) => {
+    now += part.time_ns;
+    return { ...part, start: (now - part.time_ns) / 1e9, end: now / 1e9 };
+  });
 }
 
 // The time in each state, in each of `columns` equal parts of the time in view. Within one call the waiting comes
@@ -32,7 +35,11 @@ function statesByColumn(spans, { from, to }, columns) {
   };
   for (const { start, end, spent, site } of spans.filter(({ start, end }) => end > from && start < to)) {
     let now = start;
-    spent.forEach((time, state) => time && (site ? spread(state, now, (now += time), 1) : spread(state, start, end, time / (end - start))));
+    for (const [state, time] of spent.entries()) {
+      if (site) spread(state, now, now + time, 1);
+      else if (time) spread(state, start, end, time / (end - start));
+      now += time;
+    }
   }
   return sums;
 }
