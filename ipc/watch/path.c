@@ -36,7 +36,7 @@ static gboolean are_alike(const void *left, const void *right)
 struct path_samples *path_sample(const struct path *path)
 {
     const struct path *first = path;
-    while (first->depth)
+    while (first->depth && first->before)
         first = first->before;
     const struct path_samples *old = first->samples;
     time_ns start_ns = old ? old->start_ns : first->end_ns, gap_ns = 1, length_ns = path->end_ns - start_ns;
@@ -46,7 +46,7 @@ struct path_samples *path_sample(const struct path *path)
     struct path_samples *samples = g_malloc(sizeof *samples + count * sizeof *samples->ranks);
     *samples = (struct path_samples){start_ns, gap_ns, count};
     for (int32_t i = count - 1; i >= 0; i--) {
-        while (path != first && path->end_ns - path->length_ns > start_ns + i * gap_ns)
+        while (path != first && path->before && path->end_ns - path->length_ns > start_ns + i * gap_ns)
             path = path->before;
         samples->ranks[i] = path == first && old ? old->ranks[i * gap_ns / old->gap_ns] : path->rank;
     }
@@ -95,12 +95,14 @@ GArray *path_parts(const struct path *path)
 {
     struct path *summed = path && path->is_summed ? sum_alike(path) : NULL;
     GArray *parts = g_array_new(false, false, sizeof *path);
+    const struct path *later = NULL;
     for (const struct path *part = summed ? summed : path; part; part = part->before) {
-        struct path *later = parts->len ? &g_array_index(parts, struct path, parts->len - 1) : NULL;
-        if (later && are_alike(later, part))
-            later->length_ns += part->length_ns;
-        else if (part->length_ns)
+        if (later && are_alike(later, part)) {
+            g_array_index(parts, struct path, parts->len - 1).length_ns += part->length_ns;
+        } else if (part->length_ns) {
             g_array_append_val(parts, *part);
+            later = part;
+        }
     }
     struct path *all = (struct path *)(void *)parts->data;
     for (unsigned i = 0; i < parts->len / 2; i++) {
