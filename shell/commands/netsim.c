@@ -1,53 +1,15 @@
 /* netsim: latency and throughput of a network under load, packet by packet. */
 #include "shell/netsim/netsim.h"
 
-#include "pe/crash.h"
 #include "shell/netsim/trace_file.h"
 #include "shell/outfile.h"
-#include "shell/progress.h"
 
 #define SEARCH_PRECISION 0.02
 #define LEAST_SEARCHED_LOAD 1e-5
 
-static bool goes_on(const struct experiment *experiment, double fraction)
+static bool measure(struct study *study, const double *loads, int count, GError **error)
 {
-    const struct study *study = OWNER(experiment, const struct study, experiment);
-    if (progress_is_due()) {
-        g_autofree char *text =
-            experiment->trace ? g_strdup("trace") : g_strdup_printf("load %.4g", experiment->load);
-        progress_show(text, fraction);
-    }
-    return !study->call->session->interrupted;
-}
-
-/* Adds a point to the result, and returns it; NULL on failure. */
-static const json_t *measure(struct study *study, double load, GError **error)
-{
-    __attribute__((cleanup(measurement_clear))) struct measurement measurement = {0};
-    study->experiment.load = load;
-    if (!experiment_run(&study->experiment, &measurement, error))
-        return NULL;
-    if (measurement.outcome == OUTCOME_INTERRUPTED) {
-        crash_watchdog_disarm();
-        study->call->status = STATUS_INTERRUPTED;
-        (void)fail(error, "netsim was interrupted");
-        return NULL;
-    }
-    json_t *point = point_json(study, &measurement);
-    json_array_append_new(json_object_get(study->call->result, "points"), point);
-    if (!measurement.violations)
-        return point;
-    (void)fail(error, "the caches did not stay coherent at load %g, which is a fault in t3e", load);
-    return NULL;
-}
-
-static bool measure_listed(struct study *study, GError **error)
-{
-    for (unsigned i = 0; i < study->loads->len; i++) {
-        if (!measure(study, g_array_index(study->loads, double, i), error))
-            return false;
-    }
-    return true;
+    return study_measure(study, loads, count, json_object_get(study->call->result, "points"), error);
 }
 
 static bool measure_trace(struct study *study, GError **error)
@@ -55,7 +17,7 @@ static bool measure_trace(struct study *study, GError **error)
     const char *path = option_text(study->call, "output");
     __attribute__((cleanup(outfile_discard))) struct outfile file = {0};
     if ((path && !outfile_open(&file, path, option_text(study->call, "input"), error)) ||
-        !measure(study, 0, error))
+        !measure(study, &(double){0}, 1, error))
         return false;
     if (path)
         trace_file_write(file.stream, study->experiment.trace);
@@ -68,57 +30,58 @@ static double three_digits(double load)
     return round(load * scale) / scale;
 }
 
-/* Moves the newest point to its place by load, or drops it if that load has one. */
-static void keep_in_order(json_t *points)
+/* Puts it in its place by load, unless that load has a point already. */
+static void insert_in_order(json_t *points, json_t *point)
 {
-    size_t last = json_array_size(points) - 1, place = 0;
-    json_t *newest = json_array_get(points, last);
-    while (get_number(json_array_get(points, place), "offered") < get_number(newest, "offered"))
+    double load = get_number(point, "offered");
+    size_t place = 0, count = json_array_size(points);
+    while (place < count && get_number(json_array_get(points, place), "offered") < load)
         place++;
-    if (place == last ||
-        get_number(json_array_get(points, place), "offered") != get_number(newest, "offered"))
-        json_array_insert(points, place, newest);
-    json_array_remove(points, json_array_size(points) - 1);
+    if (place == count || get_number(json_array_get(points, place), "offered") != load)
+        json_array_insert(points, place, point);
 }
 
 struct search {
     double stable, unstable, peak;
 };
 
-static bool try_load(struct study *study, struct search *search, double load, GError **error)
+static bool try_loads(struct study *study, struct search *search, const double *loads, int count,
+                      GError **error)
 {
-    const json_t *point = measure(study, load, error);
-    if (!point)
-        return false;
-    search->peak = MAX(search->peak, get_number(point, "accepted"));
-    if (g_str_equal(get_text(point, "state"), "stable"))
-        search->stable = MAX(search->stable, load);
-    else
-        search->unstable = MIN(search->unstable, load);
-    keep_in_order(json_object_get(study->call->result, "points"));
-    return true;
+    json_auto_t *points = json_array();
+    bool whole = study_measure(study, loads, count, points, error);
+    json_t *point;
+    size_t i;
+    json_array_foreach (points, i, point) {
+        search->peak = MAX(search->peak, get_number(point, "accepted"));
+        if (g_str_equal(get_text(point, "state"), "stable"))
+            search->stable = MAX(search->stable, loads[i]);
+        else
+            search->unstable = MIN(search->unstable, loads[i]);
+        insert_in_order(json_object_get(study->call->result, "points"), point);
+    }
+    return whole;
 }
 
 /* Bisects, starting near the throughput in overload, and then fills in the curve below. */
 static bool find_saturation(struct study *study, GError **error)
 {
-    static const double fractions[] = {0.05, 0.25, 0.5, 0.7, 0.85};
     struct search search = {.unstable = 1};
-    if (!try_load(study, &search, 1, error))
+    if (!try_loads(study, &search, &(double){1}, 1, error))
         return false;
     while (search.unstable - search.stable > SEARCH_PRECISION * search.unstable &&
            search.unstable > LEAST_SEARCHED_LOAD) {
         double middle = (search.stable + search.unstable) / 2;
-        if (!try_load(
-                study, &search,
-                three_digits(search.peak > 0 ? MIN(middle, 1.25 * MAX(search.peak, search.stable)) : middle),
-                error))
+        double load =
+            three_digits(search.peak > 0 ? MIN(middle, 1.25 * MAX(search.peak, search.stable)) : middle);
+        if (!try_loads(study, &search, &load, 1, error))
             return false;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(fractions) && search.stable > 0; i++) {
-        if (!try_load(study, &search, three_digits(fractions[i] * search.stable), error))
-            return false;
-    }
+    double below[] = {0.85, 0.7, 0.5, 0.25, 0.05}; /* as fractions of saturation, the slowest first */
+    for (size_t i = 0; i < G_N_ELEMENTS(below); i++)
+        below[i] = three_digits(below[i] * search.stable);
+    if (search.stable > 0 && !try_loads(study, &search, below, G_N_ELEMENTS(below), error))
+        return false;
     json_object_set_new(study->call->result, "saturation_load", json_real(search.stable));
     json_object_set_new(study->call->result, "peak_accepted", json_real(search.peak));
     return true;
@@ -152,12 +115,13 @@ static bool describe(const struct study *study, json_t *result, GError **error)
 
 static bool run(struct call *call, GError **error)
 {
-    __attribute__((cleanup(study_clear))) struct study study = {.experiment.goes_on = goes_on};
+    __attribute__((cleanup(study_clear))) struct study study = {0};
     if (!study_prepare(&study, call, error) || !describe(&study, call->result, error))
         return false;
     return study.experiment.trace ? measure_trace(&study, error)
-           : study.loads->len     ? measure_listed(&study, error)
-                                  : find_saturation(&study, error);
+           : study.loads->len
+               ? measure(&study, (const double *)study.loads->data, (int)study.loads->len, error)
+               : find_saturation(&study, error);
 }
 
 COMMAND(

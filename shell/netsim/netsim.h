@@ -20,6 +20,10 @@ struct study {
 bool study_prepare(struct study *study, struct call *call, GError **error);
 void study_clear(struct study *study);
 
+/* Appends a point to `results` for each load in turn, up to one that fails or is interrupted. */
+bool study_measure(const struct study *study, const double *loads, int count, json_t *results,
+                   GError **error);
+
 json_t *point_json(const struct study *study, const struct measurement *measurement);
 
 void netsim_show(const struct call *call, const json_t *result);

@@ -139,8 +139,17 @@ test_bad_options_are_refused() {
     done
 }
 
+test_threads_change_no_point() {
+    local threads
+    for threads in 1 3; do
+        t3e --json --threads $threads -m t3e:32 -c 'netsim torus:4x4 --routing valiant --cycles 500 --warmup 200
+            fault link 0 +x; fault router 5; netsim --load 0.1,0.3,0.5,0.9 --cycles 500' >$threads.json
+    done
+    cmp 1.json 3.json
+}
+
 test_ctrl_c_stops_it() {
-    exits 130 timeout --preserve-status -s INT 1 t3e netsim torus:8x8 --load 0.1 --cycles 1000000000
+    exits 130 timeout --preserve-status -s INT 1 t3e --threads 2 netsim torus:8x8 --load 0.1,0.2,0.3 --cycles 1000000000
     says err interrupted
 }
 
