@@ -20,11 +20,12 @@ struct route {
 enum { ESCAPE_0 = 1, ESCAPE_1 = 2, MOST_ESCAPES = 4, ESCAPE_ANY = (1 << MOST_ESCAPES) - 1 };
 enum { NO_DETOUR = -1 };
 
+/* Four whole words, since gcc returns those in registers and builds anything else in memory. */
 struct hop {
-    link_id link;     /* NO_LINK at the destination's router, or where a later fault left no way on */
-    uint8_t channels; /* the escape channels that it may use there */
-    bool passed_via;  /* the route's `via` is behind it */
-    uint32_t state;   /* the route's state once the hop is taken */
+    link_id link;        /* NO_LINK at the destination's router, or where a later fault left no way on */
+    uint32_t channels;   /* the escape channels that it may use there */
+    uint32_t passed_via; /* whether the route's `via` is behind it */
+    uint32_t state;      /* the route's state once the hop is taken */
 };
 
 struct routing {

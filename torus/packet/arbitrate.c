@@ -42,12 +42,13 @@ static inline uint64_t channels_wanted(const struct fabric *fabric, const struct
     return output == packet->output ? packet->allowed : fabric->plan.adaptive[packet->cargo.class];
 }
 
-static inline uint64_t ordinary_rank(const struct fabric *fabric, const struct port *input, int class)
+static inline uint64_t ordinary_rank(const struct fabric *fabric, port_id input, int class)
 {
     enum priority priority = fabric->design.priority;
     if (class == CLASS_SPECIAL)
         return 0;
-    return RANK_ORDINARY + (priority & PRIORITY_ROTARY && input->kind == PORT_INJECTION ? CLASS_COUNT : 0) +
+    return RANK_ORDINARY +
+           (priority & PRIORITY_ROTARY && kind_of(fabric, input) == PORT_INJECTION ? CLASS_COUNT : 0) +
            (priority & PRIORITY_DEPENDENCE ? CLASS_SPECIAL - class : 0);
 }
 
@@ -104,7 +105,6 @@ static inline void place_bid(struct fabric *fabric, const struct bidder *bidder,
     struct bid *bid = &fabric->bids[fabric->bid_count++];
     bid->channel = bidder->id;
     bid->output = output;
-    bid->likely_lane = 63 - __builtin_clzll(channels_wanted(fabric, bidder->packet, output));
     bid->gate[nominates] = out;
     bid->key[nominates] = rank | to_input << 8 | lane;
     bid->gate[!nominates] = in;
@@ -117,7 +117,7 @@ static inline void consider(struct fabric *fabric, struct bidder *bidder, port_i
 {
     struct port *port = &fabric->ports[output];
     if (!(port->room & wanted)) {
-        port->awaited = bidder->lacks_room = true;
+        port->output.awaited = bidder->lacks_room = true;
         return;
     }
     struct gate *in = &fabric->ports[bidder->input].input, *out = output_gate(fabric, output);
@@ -148,7 +148,7 @@ static inline void bid_for_outputs(struct fabric *fabric, channel_id id, int64_t
     struct channel *channel = &fabric->channels[id];
     const struct packet *packet = channel->head;
     struct bidder bidder = {id, port_of(fabric, id), packet, .latest = now, .soonest = CYCLE_NEVER};
-    bidder.rank = ordinary_rank(fabric, &fabric->ports[bidder.input], packet->cargo.class);
+    bidder.rank = ordinary_rank(fabric, bidder.input, packet->cargo.class);
     int64_t waited = now - channel->ready;
     if (fabric->design.starvation_cycles && waited >= fabric->design.starvation_cycles) {
         /* Its two ports might never be free together, so it may book them ahead. */
@@ -162,9 +162,9 @@ static inline void bid_for_outputs(struct fabric *fabric, channel_id id, int64_t
     if (bidder.soonest != CYCLE_NEVER)
         channel_wake(fabric, id, bidder.soonest);
     if (bidder.lacks_room && !channel->parked) {
-        channel_id *list = &fabric->parked[fabric->ports[packet->output].upstream];
+        channel_id *list = &fabric->parked[fabric->upstream[packet->output]];
         channel->parked = true;
-        channel->next_parked = *list;
+        fabric->next_parked[id] = *list;
         *list = id;
     }
 }
@@ -236,9 +236,11 @@ static inline int pick_lane(const struct fabric *fabric, struct port *port, port
 {
     uint64_t lanes = port->room & channels_wanted(fabric, packet, id);
     uint64_t adaptive = lanes & fabric->plan.adaptive[packet->cargo.class];
-    if (adaptive && port->kind == PORT_LINK && seeks_room(fabric))
-        return emptiest(fabric, id, lanes);
-    lanes = adaptive && port->kind == PORT_LINK ? adaptive : lanes;
+    if (adaptive && kind_of(fabric, id) == PORT_LINK) {
+        if (seeks_room(fabric))
+            return emptiest(fabric, id, lanes);
+        lanes = adaptive;
+    }
     uint64_t later = lanes & UINT64_MAX << port->output.channel_turn;
     int lane = __builtin_ctzll(later ? later : lanes);
     port->output.channel_turn = (lane + 1) % MOST_CHANNELS;
@@ -264,30 +266,30 @@ static inline void cross_link(struct fabric *fabric, struct packet *packet, link
 static inline void grant(struct fabric *fabric, const struct bid *bid, int64_t now)
 {
     struct port *port = &fabric->ports[bid->output];
+    enum port_kind kind = kind_of(fabric, bid->output);
     struct gate *out = bid->gate[fabric->design.nominates], *in = bid->gate[!fabric->design.nominates];
     const struct cargo *cargo = &fabric->channels[bid->channel].head->cargo;
     int64_t start = MAX(now, MAX(in->free_at, out->free_at));
     in->free_at = start + cargo->flits;
-    out->free_at = start + (port->kind == PORT_LINK ? cargo->flits : cargo->port_cycles);
+    out->free_at = start + (kind == PORT_LINK ? cargo->flits : cargo->port_cycles);
     in->turn = bid->output + 1;
     in->channel_turn = lane_of(fabric, bid->channel) + 1;
     out->turn = fabric->ports[port_of(fabric, bid->channel)].seat + 1;
 
     /* A router takes a cycle to route the next head; a node does not. */
-    struct packet *packet =
-        channel_pop(fabric, bid->channel, start, in->free_at + (port->kind != PORT_INJECTION));
+    struct packet *packet = channel_pop(fabric, bid->channel, start, in->free_at + (kind != PORT_INJECTION));
     int lane = pick_lane(fabric, port, bid->output, packet);
-    packet->ready = start + (port->kind == PORT_INJECTION ? INJECTION_CYCLES : fabric->design.hop_cycles) +
+    packet->ready = start + (kind == PORT_INJECTION ? INJECTION_CYCLES : fabric->design.hop_cycles) +
                     extra_cycles(fabric, bid->output);
-    if (port->kind == PORT_LINK)
+    if (kind == PORT_LINK)
         cross_link(fabric, packet, bid->output, lane);
-    else if (port->kind == PORT_EJECTION)
+    else if (kind == PORT_EJECTION)
         packet->ready += cargo->port_cycles - 2;
     channel_id next = channel_at(fabric, bid->output, lane);
     channel_push(fabric, next, packet);
-    if (fabric->channels[next].used >= channel_slots(fabric, port, lane))
+    if (fabric->channels[next].used >= channel_slots(fabric, bid->output, lane))
         port->room &= ~(UINT64_C(1) << lane);
-    if (port->kind == PORT_INJECTION && !packet->resent && fabric->client->sent)
+    if (kind == PORT_INJECTION && !packet->resent && fabric->client->sent)
         fabric->client->sent(fabric->client, cargo, start);
 }
 
@@ -300,7 +302,7 @@ static inline bool wins(const struct bid *bid, int round)
     return true;
 }
 
-void fabric_arbitrate(struct fabric *fabric, const struct batch *due, int64_t now)
+__attribute__((flatten)) void fabric_arbitrate(struct fabric *fabric, const struct batch *due, int64_t now)
 {
     fabric->bid_count = 0;
     for (; due; due = due->next)

@@ -6,7 +6,7 @@ enum mark { MOVING, STUCK, VISITED };
 
 static bool is_inbox(const struct fabric *fabric, channel_id id)
 {
-    return fabric->ports[port_of(fabric, id)].kind == PORT_EJECTION;
+    return kind_of(fabric, port_of(fabric, id)) == PORT_EJECTION;
 }
 
 static bool all_stuck(const struct fabric *fabric, const uint8_t *marks, port_id port, uint64_t lanes)
@@ -71,7 +71,7 @@ static channel_id awaited_by(const struct fabric *fabric, channel_id id)
 static struct blocked_channel describe(const struct fabric *fabric, channel_id id)
 {
     port_id port = port_of(fabric, id);
-    struct blocked_channel blocked = {fabric->ports[port].kind, port,
+    struct blocked_channel blocked = {kind_of(fabric, port), port,
                                       .class = fabric->channels[id].head->cargo.class};
     if (blocked.kind == PORT_EJECTION)
         blocked.place = (port - fabric->first_ejection) / fabric->design.local_outputs;

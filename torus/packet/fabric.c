@@ -5,24 +5,24 @@
 
 enum { BLOCK_ITEMS = 256, MOST_BLOCK_ITEMS = 1 << 17, CACHED_PORTS = 1 << 12, MOST_BUFFERS = 1 << 27 };
 
-/* Zeroed. With small pages, translating addresses would take most of a large fabric's time. */
-static void *new_table(size_t count, size_t size)
+/* Zeroed, and freed with the fabric. With small pages, translating addresses would take most of a large
+ * fabric's time. */
+static void *new_table(struct fabric *fabric, size_t count, size_t size)
 {
-    char *table = g_malloc0_n(count, size);
-    pages_prefer_huge(table, count * size);
-    return table;
+    char *block = g_malloc0(count * size + CACHE_LINE_BYTES);
+    g_ptr_array_add(fabric->blocks, block);
+    pages_prefer_huge(block, count * size);
+    return block + -(uintptr_t)block % CACHE_LINE_BYTES;
 }
 
-static void set_port(struct fabric *fabric, port_id id, enum port_kind kind, int32_t upstream,
-                     router_id router)
+static void set_port(struct fabric *fabric, port_id id, int32_t upstream, router_id router)
 {
     fabric->ports[id] = (struct port){.output.best = UINT64_MAX,
                                       .input.best = UINT64_MAX,
                                       .room = UINT64_MAX,
-                                      .upstream = upstream,
                                       .router = router,
-                                      .seat = id,
-                                      .kind = kind};
+                                      .seat = id};
+    fabric->upstream[id] = upstream;
 }
 
 static void wire_ports(struct fabric *fabric)
@@ -31,18 +31,18 @@ static void wire_ports(struct fabric *fabric)
     int32_t injections = fabric->first_ejection - fabric->first_injection;
     for (link_id link = 0; link < topology->link_count; link++) {
         const struct link *wire = &topology->links[link];
-        set_port(fabric, link, PORT_LINK, wire->from, wire->to);
+        set_port(fabric, link, wire->from, wire->to);
         if (topology->dimensions)
             fabric->ports[link].seat = wire->back - topology->first_link[wire->to];
     }
     for (int32_t i = 0; i < injections; i++) {
         router_id router = topology->entry_of[i / fabric->design.local_inputs];
-        set_port(fabric, fabric->first_injection + i, PORT_INJECTION, topology->router_count + i, router);
-        set_port(fabric, fabric->first_source + i, PORT_SOURCE, -1, -1);
+        set_port(fabric, fabric->first_injection + i, topology->router_count + i, router);
+        set_port(fabric, fabric->first_source + i, -1, -1);
     }
     for (int32_t i = 0; i < fabric->first_source - fabric->first_ejection; i++)
-        set_port(fabric, fabric->first_ejection + i, PORT_EJECTION,
-                 topology->router_of[i / fabric->design.local_outputs], -1);
+        set_port(fabric, fabric->first_ejection + i, topology->router_of[i / fabric->design.local_outputs],
+                 -1);
     fabric->parked = g_new(channel_id, topology->router_count + injections);
     for (int32_t i = 0; i < topology->router_count + injections; i++)
         fabric->parked[i] = -1;
@@ -82,10 +82,12 @@ struct fabric *fabric_new(struct routing *routing, const struct router_design *d
         return NULL;
     }
     fabric->is_large = fabric->port_count > CACHED_PORTS;
-    fabric->ports = new_table(fabric->port_count, sizeof(struct port));
-    fabric->channels = new_table(channel_at(fabric, fabric->port_count, 0), sizeof(struct channel));
-    fabric->productive = g_new(link_id, topology->link_count + 1);
     fabric->blocks = g_ptr_array_new_with_free_func(g_free);
+    fabric->ports = new_table(fabric, fabric->port_count, sizeof(struct port));
+    fabric->channels = new_table(fabric, channel_at(fabric, fabric->port_count, 0), sizeof(struct channel));
+    fabric->upstream = g_new(int32_t, fabric->port_count);
+    fabric->next_parked = g_new(channel_id, channel_at(fabric, fabric->port_count, 0));
+    fabric->productive = g_new(link_id, topology->link_count + 1);
     wire_ports(fabric);
     routing->outstanding = outstanding_flits;
     routing->carrier = fabric;
@@ -96,8 +98,8 @@ void fabric_free(struct fabric *fabric)
 {
     fabric->routing->outstanding = NULL;
     g_ptr_array_unref(fabric->blocks);
-    g_free(fabric->ports);
-    g_free(fabric->channels);
+    g_free(fabric->upstream);
+    g_free(fabric->next_parked);
     g_free(fabric->parked);
     g_free(fabric->bids);
     g_free(fabric->productive);
@@ -107,8 +109,7 @@ void fabric_free(struct fabric *fabric)
 /* Chains a new block of items whose first field is `next`. */
 static void *new_spares(struct fabric *fabric, int64_t count, size_t size)
 {
-    char *block = new_table(count, size);
-    g_ptr_array_add(fabric->blocks, block);
+    char *block = new_table(fabric, count, size);
     for (int64_t i = 0; i < count; i++) {
         void *next = i + 1 < count ? block + (i + 1) * size : NULL;
         memcpy(block + i * size, &next, sizeof next);
@@ -159,17 +160,16 @@ int32_t fabric_queued(const struct fabric *fabric, const struct cargo *cargo)
 
 static void unpark(struct fabric *fabric, port_id output)
 {
-    struct port *port = &fabric->ports[output];
-    port->awaited = false;
-    for (channel_id *link = &fabric->parked[port->upstream]; *link >= 0;) {
+    fabric->ports[output].output.awaited = false;
+    for (channel_id *link = &fabric->parked[fabric->upstream[output]]; *link >= 0;) {
         channel_id id = *link;
         struct channel *channel = &fabric->channels[id];
         bool waits = channel->head && channel->head->steered;
         if (waits && !packet_wants(channel->head, output)) {
-            link = &channel->next_parked;
+            link = &fabric->next_parked[id];
             continue;
         }
-        *link = channel->next_parked;
+        *link = fabric->next_parked[id];
         channel->parked = false;
         if (waits)
             channel_wake(fabric, id, fabric->cycle);
@@ -180,10 +180,11 @@ static void return_credit(struct fabric *fabric, channel_id id)
 {
     struct port *port = &fabric->ports[port_of(fabric, id)];
     int lane = lane_of(fabric, id);
-    if (--fabric->channels[id].used >= channel_slots(fabric, port, lane) || port->room >> lane & 1)
+    /* It lacked room exactly if it was full. */
+    if (fabric->channels[id].used-- != channel_slots(fabric, port_of(fabric, id), lane))
         return;
     port->room |= UINT64_C(1) << lane;
-    if (port->awaited)
+    if (port->output.awaited)
         unpark(fabric, port_of(fabric, id));
 }
 

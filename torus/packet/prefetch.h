@@ -4,23 +4,20 @@
 
 #include "torus/packet/state.h"
 
-/* gcc drops a call to a function that only prefetches, as having no effect. */
-#define PREFETCHER __attribute__((always_inline)) static inline void
-
 enum { GRANTS_AHEAD = 8 };
 
-PREFETCHER prefetch_ends(const void *start, size_t size)
+PREFETCHER void prefetch_ends(const void *start, size_t size)
 {
     __builtin_prefetch(start);
     __builtin_prefetch((const char *)start + size - 1);
 }
 
-PREFETCHER prefetch_heads(const struct fabric *fabric, const struct batch *batch)
+PREFETCHER void prefetch_heads(const struct fabric *fabric, const struct batch *batch)
 {
     const struct topology *topology = fabric->topology;
     for (int32_t i = 0; i < batch->count; i++) {
-        prefetch_ends(&fabric->channels[batch->channels[i]], sizeof(struct channel));
-        prefetch_ends(&fabric->ports[port_of(fabric, batch->channels[i])], sizeof(struct port));
+        __builtin_prefetch(&fabric->channels[batch->channels[i]]);
+        __builtin_prefetch(&fabric->ports[port_of(fabric, batch->channels[i])]);
     }
     for (int32_t i = 0; i < batch->count; i++) {
         const struct packet *head = fabric->channels[batch->channels[i]].head;
@@ -34,25 +31,26 @@ PREFETCHER prefetch_heads(const struct fabric *fabric, const struct batch *batch
     }
 }
 
-PREFETCHER prefetch_outputs(const struct fabric *fabric, const struct packet *packet)
+PREFETCHER void prefetch_outputs(const struct fabric *fabric, const struct packet *packet)
 {
-    prefetch_ends(&fabric->ports[packet->output], sizeof(struct port));
+    __builtin_prefetch(&fabric->ports[packet->output]);
     for (uint64_t rest = packet->choices; rest; rest &= rest - 1)
-        prefetch_ends(&fabric->ports[packet->first_choice + __builtin_ctzll(rest)], sizeof(struct port));
+        __builtin_prefetch(&fabric->ports[packet->first_choice + __builtin_ctzll(rest)]);
 }
 
 /* While bid `at` is settled: first what a later bid leaves, and then, for a nearer one, where it goes. */
-PREFETCHER prefetch_grants(const struct fabric *fabric, int32_t at)
+PREFETCHER void prefetch_grants(const struct fabric *fabric, int32_t at)
 {
     if (at + 2 * GRANTS_AHEAD >= fabric->bid_count)
         return;
     const struct bid *far = &fabric->bids[at + 2 * GRANTS_AHEAD], *near = &fabric->bids[at + GRANTS_AHEAD];
     __builtin_prefetch(&fabric->channels[far->channel]);
     __builtin_prefetch(far->gate[1]);
-    prefetch_ends(&fabric->ports[far->output], sizeof(struct port));
+    __builtin_prefetch(&fabric->ports[far->output]);
     const struct packet *head = fabric->channels[near->channel].head;
     if (!near->gate[0] || !head)
         return;
     prefetch_ends(head, sizeof *head);
-    __builtin_prefetch(&fabric->channels[channel_at(fabric, near->output, near->likely_lane)]);
+    __builtin_prefetch(
+        &fabric->channels[channel_at(fabric, near->output, 63 - __builtin_clzll(head->allowed))]);
 }

@@ -26,7 +26,7 @@ void fabric_relay(struct fabric *fabric, struct packet *packet)
 void fabric_turn_back(struct fabric *fabric, port_id at, struct packet *packet)
 {
     const struct port *port = &fabric->ports[at];
-    if (port->kind == PORT_LINK || port->router != fabric->topology->entry_of[packet->cargo.from]) {
+    if (kind_of(fabric, at) == PORT_LINK || port->router != fabric->topology->entry_of[packet->cargo.from]) {
         send_again(fabric, packet);
         return;
     }

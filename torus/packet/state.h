@@ -7,6 +7,7 @@
  * packet joins its next channel when it is granted, and may leave that when it is `ready`. */
 #pragma once
 
+#include "pe/prefetch.h"
 #include "torus/packet/fabric.h"
 
 typedef int32_t port_id;
@@ -37,9 +38,8 @@ struct packet {
 
 struct channel {
     struct packet *head, *tail;
-    int64_t ready; /* when the head may be granted */
-    int32_t used;  /* slots, as the sender sees them */
-    channel_id next_parked;
+    int64_t ready;  /* when the head may be granted */
+    int32_t used;   /* slots, as the sender sees them */
     uint16_t alarm; /* its slot of the wheel plus one, or 0 */
     bool parked;
 };
@@ -50,17 +50,18 @@ struct gate {
     uint64_t best; /* the lowest key among this cycle's bids */
     port_id turn;
     uint8_t channel_turn;
+    bool awaited; /* an output, by a parked channel */
 };
 
 struct port {
     struct gate output, input;
     uint64_t room;    /* the channels that have a free slot */
-    int32_t upstream; /* its list in `parked` */
     router_id router; /* that it leads into */
     int32_t seat;     /* its place in the turns of that router's outputs */
-    uint8_t kind;
-    bool awaited; /* by a parked channel */
 };
+
+/* A hop is quicker for each line of the host's cache that it does not touch. */
+G_STATIC_ASSERT(sizeof(struct port) == CACHE_LINE_BYTES && sizeof(struct channel) == CACHE_LINE_BYTES / 2);
 
 struct batch {
     struct batch *next;
@@ -74,7 +75,6 @@ struct bid {
     uint64_t key[2];
     channel_id channel;
     port_id output;
-    int32_t likely_lane; /* there; only a guide for prefetching */
 };
 
 struct fabric {
@@ -83,14 +83,16 @@ struct fabric {
     struct channel *channels;
     int channel_bits;
     port_id first_injection, first_ejection, first_source, port_count;
-    channel_id *parked; /* by router, then by injection port; lists end in -1 */
+    channel_id *parked;      /* by router, then by injection port; lists end in -1 */
+    channel_id *next_parked; /* by channel */
+    int32_t *upstream;       /* by port: its list in `parked` */
 
     struct batch *alarms[WHEEL_SLOTS], *credits[WHEEL_SLOTS], *spare_batches;
     int64_t batches_due;
     struct bid *bids;
     int32_t bid_count, bid_capacity;
     struct packet *spare_packets;
-    GPtrArray *blocks; /* of packets and batches */
+    GPtrArray *blocks; /* of the ports, channels, packets and batches */
     uint32_t serial;
     int32_t longest_flits; /* of the packets so far: what a slot stands for */
 
@@ -136,6 +138,14 @@ static inline int lane_of(const struct fabric *fabric, channel_id id)
     return id & ((1 << fabric->channel_bits) - 1);
 }
 
+static inline enum port_kind kind_of(const struct fabric *fabric, port_id port)
+{
+    return port < fabric->first_injection  ? PORT_LINK
+           : port < fabric->first_ejection ? PORT_INJECTION
+           : port < fabric->first_source   ? PORT_EJECTION
+                                           : PORT_SOURCE;
+}
+
 static inline channel_id source_queue(const struct fabric *fabric, node_id node, const struct cargo *cargo)
 {
     int32_t inputs = fabric->design.local_inputs;
@@ -150,9 +160,9 @@ static inline channel_id inbox(const struct fabric *fabric, node_id node, const 
                       __builtin_ctzll(fabric->plan.escape[cargo->class][ESCAPE_0]));
 }
 
-static inline int32_t channel_slots(const struct fabric *fabric, const struct port *port, int lane)
+static inline int32_t channel_slots(const struct fabric *fabric, port_id port, int lane)
 {
-    if (port->kind != PORT_EJECTION)
+    if (kind_of(fabric, port) != PORT_EJECTION)
         return fabric->plan.slots[lane];
     return fabric->client->inbox_slots ? fabric->client->inbox_slots : UNBOUNDED;
 }
