@@ -185,7 +185,7 @@ static bool opens_block(const struct line *line)
 static void describe_blocks(struct rewriter *rewriter)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
-    g_autofree struct meaning *meanings = g_new(struct meaning, MOST_INSTRUCTIONS);
+    g_autofree struct meaning *meanings = g_new0(struct meaning, MOST_INSTRUCTIONS);
     const struct line *end = rewriter->source->lines + rewriter->source->count, *after_last = NULL;
     for (const struct line *line = rewriter->source->lines; line < end; line++) {
         if (line->kind == LINE_INSTRUCTION && line->is_in_function) {
