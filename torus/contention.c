@@ -89,14 +89,15 @@ struct contention *contention_new(struct network *network, const struct params *
         .adapts = has_choices && !params_is(params, "network.adaptive", "off"),
         .links = g_new0(struct backlog, topology->link_count),
         .holders = g_new(struct holder, topology->link_count),
-        .senders = g_new0(struct backlog, topology->node_count),
+        .senders = g_new0(struct backlog, (size_t)topology->node_count * wire.node_ports),
         .path = g_new(link_id, routing_most_hops(network->routing)),
         .detour = g_new(link_id, routing_most_hops(network->routing)),
         .choices = g_new(link_id, most_links_of_a_router(topology))};
     contention->has_short_cuts = contention->adapts && topology->dimensions && !topology->full &&
                                  topology->router_count <= MOST_ROUTERS_MEASURED;
-    contention->receivers = wire_shares_port(params, topology) ? contention->senders
-                                                               : g_new0(struct backlog, topology->node_count);
+    contention->receivers = wire_shares_port(params, topology)
+                                ? contention->senders
+                                : g_new0(struct backlog, (size_t)topology->node_count * wire.node_ports);
     network->routing->outstanding = outstanding_flits;
     network->routing->carrier = contention;
     return contention;
@@ -319,15 +320,16 @@ static time_ns long_cables_ns(const struct contention *contention, const link_id
     return llround((double)cycles * contention->wire.cycle_ns);
 }
 
-time_ns contention_cross(struct contention *contention, struct stream *stream, struct link_load *loads,
+time_ns contention_cross(struct contention *contention, struct stream *stream, const struct parcel *parcel,
                          node_id from, struct route route, int32_t bytes, time_ns *flight_ns)
 {
     struct network *network = contention->network;
     const struct wire *wire = &contention->wire;
+    struct link_load *loads = parcel_loads(parcel);
     struct chunk chunk = {stream, network->clock, network->clock->now};
     int64_t flits = wire_flits(wire, bytes);
     chunk.link_ns = (time_ns)((double)flits * wire->cycle_ns + 0.5);
-    chunk.port_ns = MAX(chunk.link_ns, (time_ns)(bytes * wire->node_ns_per_byte + 0.5));
+    chunk.port_ns = MAX(chunk.link_ns, (time_ns)(bytes * wire->port_ns_per_byte + 0.5));
 
     int32_t hops;
     const link_id *path = choose_path(contention, &chunk, network->topology->entry_of[from], route, &hops);
@@ -339,11 +341,13 @@ time_ns contention_cross(struct contention *contention, struct stream *stream, s
     if (G_UNLIKELY(network->topology->speeds || network->topology->port_extra_cycles))
         *flight_ns += long_cables_ns(contention, path, hops, from, route.destination);
 
-    time_ns feed_ns = join(&contention->senders[from], &chunk, chunk.port_ns);
+    time_ns feed_ns =
+        join(&contention->senders[from * wire->node_ports + parcel->entry], &chunk, chunk.port_ns);
     chunk.path = path;
     chunk.hops = hops;
-    chunk.receiver = &contention->receivers[route.destination];
-    time_ns pass_ns = pass(contention, &chunk, &contention->receivers[route.destination]);
+    struct backlog *receiver = &contention->receivers[route.destination * wire->node_ports + parcel->exit];
+    chunk.receiver = receiver;
+    time_ns pass_ns = pass(contention, &chunk, receiver);
     time_ns bus_ns =
         G_UNLIKELY(network->topology->is_bus) ? join(&contention->bus, &chunk, chunk.link_ns) : 0;
     return MAX(feed_ns, MAX(pass_ns, bus_ns));

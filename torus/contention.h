@@ -21,9 +21,9 @@ struct contention;
 struct contention *contention_new(struct network *network, const struct params *params);
 void contention_free(struct contention *contention);
 
-/* Starts a chunk now, from a node to the end of a route that begins there. Returns how long its bytes take to
- * pass, and adds to *flight_ns the time that each of them is under way. It is counted in `loads`. */
-time_ns contention_cross(struct contention *contention, struct stream *stream, struct link_load *loads,
+/* Starts a chunk of the parcel now, from a node to the end of a route that begins there. Returns how long its
+ * bytes take to pass, and adds to *flight_ns the time that each of them is under way. */
+time_ns contention_cross(struct contention *contention, struct stream *stream, const struct parcel *parcel,
                          node_id from, struct route route, int32_t bytes, time_ns *flight_ns);
 
 /* Drops the backlog of a link that has died. */

@@ -13,7 +13,8 @@ struct death {
     bool lasts;
 };
 
-/* A node has one for requests and one for replies. The stream's turn is scheduled while parcels wait. */
+/* Each port of a node has one for requests and one for replies. The stream's turn is scheduled while parcels
+ * wait. */
 struct lane {
     struct stream stream;
     struct parcel *first, *last;
@@ -36,18 +37,19 @@ static bool create(struct network *network, const struct params *params, G_GNUC_
     const struct topology *topology = network->topology;
     struct wire wire = wire_read(params);
     struct message_model *model = network->state = g_new(struct message_model, 1);
-    *model = (struct message_model){.contention = contention_new(network, params),
-                                    .lanes = g_new0(struct lane, (size_t)LANES * topology->node_count),
-                                    .hop_ns = llround(wire.hop_cycles * wire.cycle_ns),
-                                    .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
-                                    .path = g_new(link_id, routing_most_hops(network->routing))};
+    *model = (struct message_model){
+        .contention = contention_new(network, params),
+        .lanes = g_new0(struct lane, (size_t)LANES * network->node_ports * topology->node_count),
+        .hop_ns = llround(wire.hop_cycles * wire.cycle_ns),
+        .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
+        .path = g_new(link_id, routing_most_hops(network->routing))};
     return true;
 }
 
 static void destroy(struct network *network)
 {
     struct message_model *model = network->state;
-    for (int32_t i = 0; i < LANES * network->topology->node_count; i++)
+    for (int32_t i = 0; i < LANES * network->node_ports * network->topology->node_count; i++)
         clock_cancel(network->clock, &model->lanes[i].stream.turn);
     contention_free(model->contention);
     g_free(model->lanes);
@@ -115,8 +117,7 @@ static void send_chunk(struct network *network, struct stream *stream, struct pa
         }
         if (at == parcel->from)
             parcel->route = route;
-        time_ns leg_ns =
-            contention_cross(model->contention, stream, parcel_loads(parcel), at, route, bytes, &flight_ns);
+        time_ns leg_ns = contention_cross(model->contention, stream, parcel, at, route, bytes, &flight_ns);
         slowest_ns = MAX(slowest_ns, leg_ns);
     } while ((at = route.destination) != parcel->to);
 
@@ -143,7 +144,8 @@ static void take_turn(struct event *event)
 static void inject(struct network *network, struct parcel *parcel)
 {
     struct message_model *model = network->state;
-    struct lane *lane = &model->lanes[LANES * parcel->from + parcel->is_reply];
+    struct lane *lane =
+        &model->lanes[LANES * (parcel->from * network->node_ports + parcel->entry) + parcel->is_reply];
     if (!lane->first && lane->stream.free_at <= network->clock->now) {
         send_chunk(network, &lane->stream, parcel);
         return;

@@ -13,6 +13,8 @@ struct network *network_new(struct clock *clock, struct topology *topology, cons
     *network = (struct network){.clock = clock, .topology = topology};
     ledger_init(&network->ledger, topology->link_count);
     network->barrier_units = g_new0(uint32_t, topology->node_count);
+    network->node_ports = (int32_t)params_integer(params, "network.node_ports");
+    network->port_turns = g_new0(struct port_turn, topology->node_count);
     TABLE_EACH (network_models, struct network_model, row) {
         if (params_is(params, "network.model", (*row)->name))
             network->model = *row;
@@ -36,13 +38,22 @@ void network_free(struct network *network)
     topology_free(network->topology);
     ledger_clear(&network->ledger);
     g_free(network->barrier_units);
+    g_free(network->port_turns);
     g_free(network);
+}
+
+static uint8_t take_port(const struct network *network, uint8_t *turn)
+{
+    return network->node_ports > 1 ? *turn = (*turn + 1) % network->node_ports : 0;
 }
 
 static void inject(struct event *event)
 {
     struct parcel *parcel = OWNER(event, struct parcel, event);
-    parcel->network->model->inject(parcel->network, parcel);
+    struct network *network = parcel->network;
+    parcel->entry = take_port(network, &network->port_turns[parcel->from].entry);
+    parcel->exit = take_port(network, &network->port_turns[parcel->to].exit);
+    network->model->inject(network, parcel);
 }
 
 void network_send(struct network *network, struct parcel *parcel, time_ns when)

@@ -23,6 +23,7 @@ struct parcel {
     int32_t packets_out;
     uint32_t epoch;
     struct route route;
+    uint8_t entry, exit; /* its ports at the two nodes */
 };
 
 struct network {
@@ -30,6 +31,10 @@ struct network {
     struct topology *topology;
     struct routing *routing;
     uint32_t *barrier_units; /* by node: a bit for each that is in use */
+    int32_t node_ports;
+    struct port_turn {
+        uint8_t entry, exit;
+    } * port_turns; /* by node: parcels take its ports in turn */
     const struct network_model *model;
     void *state; /* the model's own */
     struct link_ledger ledger;

@@ -11,6 +11,9 @@ PARAM(header, "network.header_flits", PARAM_INTEGER, "2", "Header flits in a pac
 PARAM(node, "network.node_bandwidth", PARAM_NUMBER, "340", "MB/s at which a PE feeds or drains the network",
       .least = 1);
 
+PARAM(ports, "network.node_ports", PARAM_INTEGER, "1",
+      "Messages that a PE can send at once, and receive; each has an equal part of its bandwidth", .least = 1,
+      .most = 8);
 PARAM(duplex, "network.node_duplex", PARAM_CHOICE, "auto",
       "Whether a PE has its bandwidth each way (full), or both ways share it (half); auto is half on a T3E's "
       "torus",
@@ -25,12 +28,16 @@ bool wire_shares_port(const struct params *params, const struct topology *topolo
 
 struct wire wire_read(const struct params *params)
 {
+    int32_t node_ports = (int32_t)params_integer(params, "network.node_ports");
+    double node_ns_per_byte = 1000 / params_number(params, "network.node_bandwidth");
     return (struct wire){
         .cycle_ns = 1000 / params_number(params, "network.mhz"),
         .hop_cycles = (int32_t)params_integer(params, "network.hop_cycles"),
         .flit_bytes = (int32_t)params_integer(params, "network.flit_bytes"),
         .data_flits = (int32_t)params_integer(params, "network.data_flits"),
         .header_flits = (int32_t)params_integer(params, "network.header_flits"),
-        .node_ns_per_byte = 1000 / params_number(params, "network.node_bandwidth"),
+        .node_ports = node_ports,
+        .node_ns_per_byte = node_ns_per_byte,
+        .port_ns_per_byte = node_ns_per_byte * node_ports,
     };
 }

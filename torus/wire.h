@@ -8,7 +8,8 @@ struct wire {
     double cycle_ns;
     int32_t hop_cycles;
     int32_t flit_bytes, data_flits, header_flits; /* a link carries one flit a cycle */
-    double node_ns_per_byte;                      /* how fast a PE can feed or drain the network */
+    int32_t node_ports;
+    double node_ns_per_byte, port_ns_per_byte; /* how fast a PE can feed or drain the network, and one port */
 };
 
 struct wire wire_read(const struct params *params);

@@ -36,17 +36,17 @@ static const char *const shapes[] = {"t3e:4x4x4",
                                      "file:cliques.anynet"};
 
 /* The links and ports of bundled machines, and the time between one's sends. */
-static const char *const wire_keys[] = {"network.mhz",        "network.flit_bytes",     "network.data_flits",
-                                        "network.hop_cycles", "network.node_bandwidth", "network.adaptive",
-                                        "network.node_duplex"};
+static const char *const wire_keys[] = {"network.mhz",         "network.flit_bytes",     "network.data_flits",
+                                        "network.hop_cycles",  "network.node_bandwidth", "network.adaptive",
+                                        "network.node_duplex", "network.node_ports"};
 static const struct hardware {
     const char *name, *values[G_N_ELEMENTS(wire_keys)];
     time_ns send_ns;
-} machines[] = {{"sn6702", {"75", "8", "8", "3", "340", "on", "half"}, 2000},
-                {"bgl", {"21.875", "8", "30", "2", "1050", "on", "full"}, 1500},
-                {"asci-red", {"100", "8", "16", "5", "400", "off", "full"}, 6000},
-                {"thunder", {"125", "8", "32", "4", "900", "on", "full"}, 1200},
-                {"supermuc", {"312.5", "16", "32", "32", "5000", "off", "full"}, 600}};
+} machines[] = {{"sn6702", {"75", "8", "8", "3", "340", "on", "half", "1"}, 2000},
+                {"bgl", {"21.875", "8", "30", "2", "1050", "on", "full", "6"}, 1500},
+                {"asci-red", {"100", "8", "16", "5", "400", "off", "full", "1"}, 6000},
+                {"thunder", {"125", "8", "32", "4", "900", "on", "full", "1"}, 1200},
+                {"supermuc", {"312.5", "16", "32", "32", "5000", "off", "full", "1"}, 600}};
 
 enum pattern { PERMUTATION, SHIFT, NEIGHBOURS, RANDOM_RING, TRANSPOSE, HOT_SPOT, ALL_TO_ALL, PATTERNS };
 static const char *const pattern_names[] = {"permutation", "shift",    "neighbours", "random-ring",

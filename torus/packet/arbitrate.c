@@ -24,6 +24,14 @@ struct bidder {
     bool lacks_room;
 };
 
+/* The port by which the same node sends. */
+static inline port_id injection_beside(const struct fabric *fabric, port_id ejection)
+{
+    int32_t nth = ejection - fabric->first_ejection, outputs = fabric->design.local_outputs,
+            inputs = fabric->design.local_inputs;
+    return fabric->first_injection + nth / outputs * inputs + nth % outputs % inputs;
+}
+
 /* A bus carries one packet at a time, so all its outputs are one gate. So are the two ways of a shared port.
  */
 static inline struct gate *output_gate(struct fabric *fabric, port_id id)
@@ -31,8 +39,7 @@ static inline struct gate *output_gate(struct fabric *fabric, port_id id)
     if (G_UNLIKELY(fabric->is_bus) && id >= fabric->first_ejection)
         id = fabric->first_ejection;
     else if (fabric->design.shares_port && id >= fabric->first_ejection)
-        id = fabric->first_injection +
-             (id - fabric->first_ejection) / fabric->design.local_outputs * fabric->design.local_inputs;
+        id = injection_beside(fabric, id);
     return &fabric->ports[id].output;
 }
 

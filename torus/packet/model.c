@@ -5,8 +5,8 @@
 
 enum { LANE_REQUEST, LANE_REPLY, LANES };
 
-/* A node's parcels of one class. They take turns of a chunk each, and one packet at a time is in the fabric's
- * queue. */
+/* The parcels of one class at a port of a node. They take turns of a chunk each, and one packet at a time is
+ * in the fabric's queue. */
 struct lane {
     struct parcel *first, *last;
     int32_t turn_bytes;
@@ -70,13 +70,18 @@ static void join_lane(struct lane *lane, struct parcel *parcel)
 /* Rounded from the start of the parcel, so that the fractions of a cycle add up. */
 static int64_t node_cycles(const struct wire *wire, int64_t bytes)
 {
-    return (int64_t)((double)bytes * wire->node_ns_per_byte / wire->cycle_ns + 0.5);
+    return (int64_t)((double)bytes * wire->port_ns_per_byte / wire->cycle_ns + 0.5);
 }
 
-static void feed(struct packet_model *model, node_id node, int kind)
+static struct lane *lane_at(const struct packet_model *model, node_id node, int port, int kind)
+{
+    return &model->lanes[(node * model->wire.node_ports + port) * LANES + kind];
+}
+
+static void feed(struct packet_model *model, node_id node, int port, int kind)
 {
     static const uint8_t classes[LANES] = {CLASS_REQUEST, CLASS_BLOCK_RESPONSE};
-    struct lane *lane = &model->lanes[node * LANES + kind];
+    struct lane *lane = lane_at(model, node, port, kind);
     struct parcel *parcel = lane->first;
     lane->feeding = parcel != NULL;
     if (!parcel)
@@ -91,6 +96,8 @@ static void feed(struct packet_model *model, node_id node, int kind)
                                                .port_cycles = (int32_t)MIN(port_cycles, INT32_MAX),
                                                .weight = bytes,
                                                .class = classes[kind],
+                                               .entry = parcel->entry,
+                                               .exit = parcel->exit,
                                                .tag = kind,
                                                .owner = parcel,
                                                .born = fabric_cycle(model->fabric)});
@@ -107,7 +114,7 @@ static void feed(struct packet_model *model, node_id node, int kind)
 
 static void sent(struct fabric_client *client, const struct cargo *cargo, G_GNUC_UNUSED int64_t cycle)
 {
-    feed(OWNER(client, struct packet_model, client), cargo->from, cargo->tag);
+    feed(OWNER(client, struct packet_model, client), cargo->from, cargo->entry, cargo->tag);
 }
 
 static void arrive(struct event *event)
@@ -141,12 +148,12 @@ static void inject(struct network *network, struct parcel *parcel)
 {
     struct packet_model *model = network->state;
     int kind = parcel->is_reply ? LANE_REPLY : LANE_REQUEST;
-    struct lane *lane = &model->lanes[parcel->from * LANES + kind];
+    struct lane *lane = lane_at(model, parcel->from, parcel->entry, kind);
     catch_up(model);
     parcel->packets_out = 0;
     join_lane(lane, parcel);
     if (!lane->feeding)
-        feed(model, parcel->from, kind);
+        feed(model, parcel->from, parcel->entry, kind);
     schedule_tick(model);
 }
 
@@ -165,6 +172,8 @@ static bool create(struct network *network, const struct params *params, GError 
     g_autofree struct packet_model *model = g_new(struct packet_model, 1);
     struct router_design design = router_read(params, network->routing);
     design.shares_port = wire_shares_port(params, network->topology);
+    design.local_inputs = MAX(design.local_inputs, network->node_ports);
+    design.local_outputs = MAX(design.local_outputs, network->node_ports);
     *model = (struct packet_model){.network = network,
                                    .client = {sent, deliver, crossed, .resent = &network->resent},
                                    .wire = wire_read(params),
@@ -173,7 +182,7 @@ static bool create(struct network *network, const struct params *params, GError 
     model->fabric = fabric_new(network->routing, &design, &model->client, error);
     if (!model->fabric)
         return params_blame(params, "network.model", error);
-    model->lanes = g_new0(struct lane, (size_t)network->topology->node_count * LANES);
+    model->lanes = g_new0(struct lane, (size_t)network->topology->node_count * network->node_ports * LANES);
     network->state = g_steal_pointer(&model);
     return true;
 }
