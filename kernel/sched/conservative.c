@@ -90,7 +90,7 @@ static const struct plan_kind *kind_needed(const struct grm *grm)
 {
     if (grm_counts_suffice(grm))
         return &plan_of_counts;
-    return grm->rules.scattered ? &plan_of_places : &plan_of_holes;
+    return grm->rules.scattered || grm->boxes ? &plan_of_places : &plan_of_holes;
 }
 
 static void plan_afresh(struct grm *grm, struct bookings *bookings)

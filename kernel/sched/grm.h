@@ -17,6 +17,7 @@ struct rules {
     time_ns slice_ns;
     bool ideal;                  /* the GRM's passes take no turn of its PE */
     int32_t user_jobs, user_pes; /* the most that one user may run at once, or 0 */
+    bool of_replay;              /* they last until it ends */
 };
 
 static inline bool rules_limit_users(const struct rules *rules)
@@ -57,6 +58,7 @@ struct grm {
     GPtrArray *arrivals; /* since the last pass */
     int32_t stranded;    /* of those that wait */
     int32_t particular;  /* of those that wait or run: they cannot take just any PE */
+    int32_t boxes;       /* of those again: their PEs need not be consecutive */
 
     struct ranges up, large; /* application PEs; those with more memory than the rest */
     int64_t small_bytes, large_bytes;

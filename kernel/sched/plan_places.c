@@ -1,5 +1,5 @@
-/* A plan for scattered placement in which each booking holds the very PEs, since not every PE serves every
- * application. The last step lasts for ever. */
+/* A plan in which each booking holds the very PEs, which may be scattered: for boxes, and where not every PE
+ * serves every application. The last step lasts for ever. */
 #include "kernel/sched/plan.h"
 
 struct step {

@@ -1,5 +1,6 @@
 /* The GRM's queue: applications enter it, leave it or start, and a pass of the policy follows any change. */
 #include "kernel/sched/queue.h"
+#include "kernel/proc/rank_map.h"
 #include "kernel/sched/backlog.h"
 #include "kernel/sched/lanes.h"
 #include "kernel/sched/policy.h"
@@ -125,6 +126,7 @@ void grm_accept(struct grm *grm, struct app *app)
     app->accepted = true;
     app->particular = placement_is_particular(grm, app);
     grm->particular += app->particular;
+    grm->boxes += app_box(app) != NULL;
     assess(grm, app);
     enqueue(&grm->waiting, app);
     if (grm_is_reordered(grm))
@@ -143,6 +145,7 @@ void grm_withdraw(struct grm *grm, struct app *app)
     app->accepted = false;
     backlog_remove(grm, app);
     grm->particular -= app->particular;
+    grm->boxes -= app_box(app) != NULL;
     grm->meter.fragmented = 0;
     grm->freed = true;
     set_stranded(grm, app, false);
