@@ -62,7 +62,8 @@ struct rules rules_default(const struct params *params, bool replaying)
                           .gang = (int32_t)params_integer(params, "sched.gang"),
                           .slice_ns = slice_ns != PARAM_AUTO ? slice_ns
                                       : replaying            ? MINUTE
-                                                             : SECOND};
+                                                             : SECOND,
+                          .of_replay = replaying};
 }
 
 static void drop_policy(struct grm *grm)
@@ -81,6 +82,8 @@ void grm_set_rules(struct grm *grm, struct rules rules)
     grm->rules = rules;
     if (!same_policy)
         grm->policy_state = rules.policy->create ? rules.policy->create(grm) : NULL;
+    if (rules.policy->read_keys)
+        rules.policy->read_keys(grm);
     grm_reconsider(grm);
 }
 

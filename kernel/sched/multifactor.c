@@ -115,25 +115,31 @@ static void leaving(struct grm *grm, struct app *app)
 
 static void *create(struct grm *grm)
 {
-    const struct params *params = grm->machine->params;
     struct multifactor *state = g_new(struct multifactor, 1);
-    *state = (struct multifactor){.age = (double)params_integer(params, "priority.age"),
-                                  .fairshare = (double)params_integer(params, "priority.fairshare"),
-                                  .size = (double)params_integer(params, "priority.size"),
-                                  .partition = (double)params_integer(params, "priority.partition"),
-                                  .qos = (double)params_integer(params, "priority.qos"),
-                                  .max_age_ns = params_integer(params, "priority.max_age"),
-                                  .period_ns = params_integer(params, "priority.period"),
-                                  .favors_small = params_is(params, "priority.favor", "small"),
-                                  .usage = usage_new(grm),
+    *state = (struct multifactor){.usage = usage_new(grm),
                                   .shares = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     for (unsigned i = 0; i < grm->site.partitions->len; i++)
         state->most_factor =
             MAX(state->most_factor, g_array_index(grm->site.partitions, struct partition, i).factor);
+    return state;
+}
+
+static void read_keys(struct grm *grm)
+{
+    const struct params *params = grm->machine->params;
+    struct multifactor *state = grm->policy_state;
+    state->age = (double)params_integer(params, "priority.age");
+    state->fairshare = (double)params_integer(params, "priority.fairshare");
+    state->size = (double)params_integer(params, "priority.size");
+    state->partition = (double)params_integer(params, "priority.partition");
+    state->qos = (double)params_integer(params, "priority.qos");
+    state->max_age_ns = params_integer(params, "priority.max_age");
+    state->period_ns = params_integer(params, "priority.period");
+    state->favors_small = params_is(params, "priority.favor", "small");
+    state->most_qos = 0;
     g_autofree const char **keys = params_names(params, "qos.");
     for (const char **key = keys; *key; key++)
         state->most_qos = fmax(state->most_qos, (double)params_integer(params, *key));
-    return state;
 }
 
 static void destroy(struct grm *grm)
@@ -144,4 +150,4 @@ static void destroy(struct grm *grm)
     g_free(state);
 }
 
-POLICY(multifactor, "multifactor", pass, priority, create, destroy, started, leaving);
+POLICY(multifactor, "multifactor", pass, priority, create, destroy, started, leaving, read_keys);

@@ -15,6 +15,7 @@ struct policy {
     void (*started)(struct grm *grm, struct app *app);
     /* It is leaving the queue or its PEs; its state says which. */
     void (*leaving)(struct grm *grm, struct app *app);
+    void (*read_keys)(struct grm *grm); /* after `create`, and whenever a key may have changed */
     /* A user's applications share one priority, which may change as time passes. Otherwise it is fixed. */
     bool by_user;
     /* Otherwise it has a pass for each pool of partitions, in which it meets only that pool's queue. */

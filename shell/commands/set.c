@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum effect { AT_ONCE, AT_LAUNCH, SCHEDULER, IDLE_SCHEDULER };
+enum effect { AT_ONCE, AT_LAUNCH, PRIORITIES, SCHEDULER, IDLE_SCHEDULER };
 
 /* Any other key gives the machine its shape, and is read only at the first boot. */
 static const struct {
@@ -31,6 +31,8 @@ static const struct {
     {"mpi.*", AT_LAUNCH},
     {"shmem.*", AT_LAUNCH},
     {"collectives.*", AT_LAUNCH},
+    {"priority.*", PRIORITIES},
+    {"qos.*", PRIORITIES},
     {"sched.policy", SCHEDULER},
     {"sched.migrate", SCHEDULER},
     {"sched.slice", SCHEDULER},
@@ -48,10 +50,15 @@ static bool find_effect(const struct machine *machine, const char *key, enum eff
         return fail(error, "%s is read only at the first boot; start t3e with --set %s=VALUE%s", key, key,
                     g_str_has_prefix(key, "servers.") ? ", or use 'servers move'" : "");
     *effect = changeable[row].effect;
+    if (*effect >= SCHEDULER && machine->grm->rules.of_replay)
+        return fail(
+            error,
+            "%s cannot change during a replay, whose result is for one set of rules; 'wait' for it first",
+            key);
     const GPtrArray *apps = machine->grm->apps;
-    for (unsigned i = 0; *effect >= SCHEDULER && i < apps->len; i++) {
+    for (unsigned i = 0; *effect == IDLE_SCHEDULER && i < apps->len; i++) {
         const struct app *app = apps->pdata[i];
-        if (*effect == IDLE_SCHEDULER && !app_has_ended(app) && !app->on_command_pe)
+        if (!app_has_ended(app) && !app->on_command_pe)
             return fail(error, "%s cannot change under apid %d; 'wait' for it first", key, app->apid);
     }
     return true;
@@ -72,7 +79,9 @@ static bool run_set(struct call *call, GError **error)
     for (node_id i = 0; g_str_equal(key, "ipc.reply_cost") && i < machine->count; i++)
         machine->nodes[i].port.reply_cost_ns = params_integer(machine->params, key);
     grm_load_operations(machine->grm);
-    if (effect >= SCHEDULER)
+    if (effect == PRIORITIES)
+        grm_set_rules(machine->grm, machine->grm->rules);
+    else if (effect >= SCHEDULER)
         grm_set_rules(machine->grm, rules_default(machine->params, false));
     const char *value = params_text(machine->params, key);
     machine_log(machine, "set", "%s is now %s", key, value);

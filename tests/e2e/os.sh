@@ -80,6 +80,17 @@ test_set() {
     refuses "costs.file_open" set costs.file_opn=1ms
     exits 1 t3e -c 'mpprun -n 2 busy 1s & set sched.gang=2'
     says err "under apid 1"
+    exits 1 t3e -c 'replay demo --policy sjf & set sched.user_jobs=100'
+    says err "during a replay"
+}
+
+# Behind a full machine wait 3 PEs and then 2, which cannot run together.
+test_set_reorders_the_queue_by_new_weights() {
+    local queue='mpprun -n 4 busy 1s & mpprun -n 3 busy 1s & mpprun -n 2 busy 1s &'
+    results -m t3e:4 --set sched.policy=multifactor -c "$queue wait 2"
+    holds '.[-1].time_ns / 1e9 | floor == 2'
+    results -m t3e:4 --set sched.policy=multifactor -c "$queue set priority.favor=small; wait 2"
+    holds '.[-1].time_ns / 1e9 | floor == 3'
 }
 
 test_watch_shows_who_waits_in_a_queue() {
