@@ -31,15 +31,17 @@ static bool read_priority(struct partition *partition, const char *key, const ch
     return true;
 }
 
+#define MOST_COUNTED 1e12
+
 static bool read_attribute(struct partition *partition, const char *key, const char *value, GError **error)
 {
     int64_t bytes;
-    double *count = g_str_equal(key, "nodes")  ? &partition->nodes
-                    : g_str_equal(key, "cpus") ? &partition->cpus
-                    : g_str_equal(key, "gpus") ? &partition->gpus
-                                               : NULL;
-    if (count)
-        return parse_number(value, 0, 1e12, count, error);
+    if (g_str_equal(key, "nodes"))
+        return parse_number(value, 0, MOST_COUNTED, &partition->nodes, error);
+    if (g_str_equal(key, "cpus"))
+        return parse_number(value, 0, MOST_COUNTED, &partition->cpus, error);
+    if (g_str_equal(key, "gpus"))
+        return parse_number(value, 0, MOST_COUNTED, &partition->gpus, error);
     if (g_str_equal(key, "time"))
         return parse_duration(value, &partition->limit_ns, error);
     if (g_str_equal(key, "priority") || g_str_equal(key, "tier") || g_str_equal(key, "factor"))

@@ -42,7 +42,7 @@ static struct operand parse_register(const char *name)
         operand.place = *name == 'k' ? MASK : X87;
     } else {
         size_t prefix = *name == 'r' || *name == 'e';
-        for (uint8_t i = 0; i < G_N_ELEMENTS(old_names); i++)
+        for (size_t i = 0; i < G_N_ELEMENTS(old_names); i++)
             operand.place = is_among(name + prefix, length - prefix, old_names[i]) ? i : operand.place;
     }
     return operand;

@@ -101,8 +101,8 @@ double cell_megabytes(const char *text, double unit_mb)
 {
     static const char units[] = "BKMGTP";
     char *end;
-    double value = g_ascii_isdigit(*text) ? g_ascii_strtod(text, &end) : 0;
-    if (!(value > 0))
+    double value = g_ascii_strtod(text, &end);
+    if (!g_ascii_isdigit(*text) || !(value > 0))
         return 0;
     const char *unit = *end ? strchr(units, g_ascii_toupper(*end)) : NULL;
     return MIN(INT32_MAX, value * (unit ? pow(1024, (double)(unit - units) - 2) : unit_mb));

@@ -80,7 +80,7 @@ slow_mpich_fault_tolerance() {
             exits 1 t3e mpprun -n "$ranks" --survive ./abort
         else
             t3e mpprun -n "$ranks" --survive --time 10s "./$name" >out 2>&1 </dev/null || true
-            grep -qi '^ *No Errors' out && ! grep -q 'ended as' out || fail "$name: $(cat out)"
+            if ! grep -qi '^ *No Errors' out || grep -q 'ended as' out; then fail "$name: $(cat out)"; fi
         fi
         passed=$((passed + 1))
     done <"$SUITE/ft/testlist"

@@ -57,7 +57,7 @@ heat_outlives() {
         first=$((400000 + (RANDOM * 32768 + RANDOM) % ($5 * 1000)))
         exits 0 t3e -m t3e:16 -c "at ${first}ns fault pe $((RANDOM % 6)); at $((first + RANDOM * 45))ns fault pe $((RANDOM % 6))
             mpprun -n 6 $2 heat $1 12 0.0002 2"
-        grep -q '^heat:' out && ! grep '^heat:' out | grep -qvF "$answer" || fail "seed $seed: $(cat out err)"
+        if ! grep -q '^heat:' out || grep '^heat:' out | grep -qvF "$answer"; then fail "seed $seed: $(cat out err)"; fi
         [ "$1" != shrink ] || says err "lost, as PE"
         cat out err >>all
     done

@@ -126,7 +126,7 @@ bool grid_build(struct topology *topology, const int32_t *size, int dimensions, 
         return false;
     topology->node_count = (int32_t)nodes;
     topology->dimensions = dimensions;
-    int32_t *coordinate = topology->coordinates = g_new(int32_t, nodes * dimensions);
+    int32_t *coordinate = topology->coordinates = g_new0(int32_t, nodes * dimensions);
     for (node_id node = 0; node < nodes; node++) {
         for (int32_t d = 0, rest = node; d < dimensions; rest /= size[d++])
             *coordinate++ = rest % size[d];
