@@ -10,16 +10,16 @@ static const struct hindrance {
     double dragging; /* how far it is slowed to the pace of a stream that is held up on the way elsewhere */
     double blocking; /* how much of its own stall idles a link behind it: alone there, and among others */
     double blocking_others;
-} on_one_path = {1, 0.6, 0.28, 0.7, 1.5},
-  on_many_paths = {0.5, 0.33, 0, 0.25, 0.55}; /* its packets would spread, and pass those that are stalled */
+} on_one_path = {0.77, 0.68, 0.22, 0.65, 2.12},
+  on_many_paths = {0.7, 0.48, 0, 0.1, 1.7}; /* its packets would spread, and pass those that are stalled */
 
 /* The packets that buffers take before a stalled stream blocks the links behind it, and the most of a stall
  * that counts, in multiples of its own time on the link. */
-enum { BUFFERED_PACKETS = 4 };
+enum { BUFFERED_PACKETS = 2 };
 #define MOST_STALL 1.3
 
 /* Waits along a route mostly overlap, so together they come to at most this many times the worst. */
-#define MOST_ADDED 1.25
+#define MOST_ADDED 1.16
 
 /* Up to this, the distances of all pairs stay in their cache. It covers the largest T3E. */
 enum { MOST_ROUTERS_MEASURED = 2800 };
