@@ -239,11 +239,13 @@ test_matching_is_right_in_any_order() {
         mpprun -n 5 ./growth collectives 2000'
 }
 
-# 32 and 33 bytes differ by one byte of each copy. Applying the operator to 8,000 bytes at 8 MB/s takes 1 ms.
+# 32 and 33 bytes differ by one byte of each copy; adaptive routes are drawn at random, which would blur that.
+# Applying the operator to 8,000 bytes at 8 MB/s takes 1 ms.
 test_mpi_and_shmem_share_the_engine_and_its_keys() {
     program -include mpi.h <<<'char a[64], b[64]; int main(int c, char **v) { MPI_Init(0, 0);
         MPI_Allreduce(a, b, atoi(v[1]), MPI_CHAR, MPI_MAX, MPI_COMM_WORLD); }'
-    results --set collectives.copy_bandwidth=6 -c 'mpprun -n 8 ./a.out 31; mpprun -n 8 ./a.out 32; mpprun -n 8 ./a.out 33'
+    results --set collectives.copy_bandwidth=6 --set network.adaptive=off \
+        -c 'mpprun -n 8 ./a.out 31; mpprun -n 8 ./a.out 32; mpprun -n 8 ./a.out 33'
     holds 'map(.elapsed_ns) | (.[2] - .[1]) / (.[1] - .[0]) | . > 0.9 and . < 1.1'
     program -include shmem.h <<<'long a[1000], b[1000]; int main() { shmem_long_sum_reduce(SHMEM_TEAM_WORLD, a, b, 1000); }'
     {

@@ -66,7 +66,3 @@ test_a_ring_shares_each_pes_bandwidth() {
         within "$(column ordered 4) / 148" 0.75 1.25 "the $model model's ring over the published one"
     done
 }
-
-slow_the_models_agree_over_200_draws() {
-    "$BUILD/tests/unit/agreement" 200
-}

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 enum {
-    QUICK_DRAWS = 9,
+    DRAWS = 200,
     STEPS = 3,
     MOST_NODES_DRAWN = 128,
     LEAST_BYTES = 64,
@@ -200,15 +200,13 @@ static int by_size(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static int draws = QUICK_DRAWS;
-
 /* The model was fitted on seeds from 1,000 up. The aim for the second bound is 95%, which it does not yet
  * reach. */
 TEST(the_models_agree)
 {
-    g_autofree double *errors = g_new(double, draws);
+    double errors[DRAWS];
     int near = 0;
-    for (int seed = 0; seed < draws; seed++) {
+    for (int seed = 0; seed < DRAWS; seed++) {
         struct draw draw = draw_case(seed);
         double ratio = (double)run(&draw, "message") / (double)run(&draw, "packet");
         errors[seed] = fabs(ratio - 1);
@@ -217,18 +215,15 @@ TEST(the_models_agree)
             printf("seed %d: %.2f times the packet model for %s of %d bytes on %s, with the links of %s\n",
                    seed, ratio, pattern_names[draw.pattern], (int)draw.bytes, draw.shape, draw.machine->name);
     }
-    qsort(errors, draws, sizeof *errors, by_size);
+    qsort(errors, DRAWS, sizeof *errors, by_size);
     printf("%d draws: the median differs by %.1f%%, %d are within 25%%, and the worst differs by %.0f%%\n",
-           draws, 100 * errors[draws / 2], near, 100 * errors[draws - 1]);
-    assert_true(errors[draws / 2] <= 0.10);
-    assert_true(draws == QUICK_DRAWS || near >= 0.90 * draws);
+           DRAWS, 100 * errors[DRAWS / 2], near, 100 * errors[DRAWS - 1]);
+    assert_true(errors[DRAWS / 2] <= 0.10);
+    assert_true(near >= 0.90 * DRAWS);
 }
 
-/* An argument gives the number of draws. */
-int main(int argc, char **argv)
+int main(void)
 {
-    if (argc > 1)
-        draws = MAX(1, (int)g_ascii_strtoll(argv[1], NULL, 10));
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_models_agree)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
