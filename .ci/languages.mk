@@ -8,7 +8,8 @@ LAUNCHER_SHIMS := $(addprefix $(SHIMS)/,mpiexec mpirun oshrun)
 SHMEM_INCLUDES := $(addprefix $(BUILD)/include/t3e/,shmem.fh mpp/shmem.fh)
 FORTRAN_MODULES := $(if $(HAS_FORTRAN),$(addprefix $(BUILD)/include/t3e/,mpi.mod mpi_f08.mod t3e_mpi_shared.mod))
 FORTRAN_PROGRAMS := $(if $(HAS_FORTRAN),$(patsubst shell/%.f90,$(BUILD)/lib/t3e/%,$(wildcard shell/programs/*.f90)))
-LANGUAGE_COMMANDS := $(BUILD)/bin/t3ecxx $(BUILD)/bin/t3efort $(COMPILER_SHIMS) $(LAUNCHER_SHIMS) $(FORTRAN_PROGRAMS)
+LANGUAGE_COMMANDS := $(BUILD)/bin/t3ecxx $(BUILD)/bin/t3efort $(COMPILER_SHIMS) $(LAUNCHER_SHIMS) $(SHIMS)/as \
+    $(FORTRAN_PROGRAMS)
 LANGUAGE_FILES := $(BUILD)/lib/t3e/libt3efort.a $(BUILD)/include/t3e/mpif.h $(SHMEM_INCLUDES) $(FORTRAN_MODULES)
 
 # The bindings are a program's code, so CFLAGS, which may name a sanitizer, is not for them.
@@ -31,6 +32,9 @@ $(COMPILER_SHIMS): shell/shims/compiler
 	install -D -m 755 $< $@
 
 $(LAUNCHER_SHIMS): shell/shims/launcher
+	install -D -m 755 $< $@
+
+$(SHIMS)/as: shell/shims/assembler
 	install -D -m 755 $< $@
 
 $(SHMEM_INCLUDES): ipc/fortran/shmem.fh

@@ -58,6 +58,8 @@ int main(int argc, char **argv)
         if (is_changed && has_file)
             argv[argc - 1] = NULL;
     }
+    /* Or else the shim of that name (shell/shims/assembler) would send the code back here. */
+    g_unsetenv("COLLECT_GCC_OPTIONS");
     argv[0] = "as";
     execvp(argv[0], argv);
     fprintf(stderr, "t3ecc: cannot run as: %s\n", g_strerror(errno));

@@ -61,6 +61,20 @@ test_the_hosts_launcher_is_noticed() {
     PMI_SIZE=1 exits 0 ./a.out
 }
 
+# As CMake does, with no -B.
+test_the_hosts_compiler_counts_only_with_mpiccs_options() {
+    echo 'int main(void) { for (volatile int i = 0; i < 100000; i++); }' >loop.c
+    gcc -c loop.c -o host.o
+    t3ecc loop.c -o direct
+    PATH=$(t3e --shims):$(t3e --shims)/:$PATH
+    gcc -c loop.c -o shimmed.o
+    cmp host.o shimmed.o
+    mpicc -showme:compile | tr ' ' '\n' | grep '^-[fDI]' | xargs gcc -c loop.c
+    mpicc loop.o -o indirect
+    results -c 'mpprun -n 1 ./direct; mpprun -n 1 ./indirect'
+    holds '.[0].elapsed_ns == .[1].elapsed_ns and .[1].uncounted == null'
+}
+
 install_a_copy() {
     MAKEFLAGS='' flock "$BUILD" make -s -C "$ROOT" -o all install BUILD="$(realpath --relative-to="$ROOT" "$BUILD")" \
         PREFIX="$PWD/copy" >/dev/null
@@ -95,8 +109,10 @@ END
     exits 0 ctest --test-dir made
     says out "0 tests failed out of 3"
     # CMake calls the host's compilers itself, and the programs' work must still take time.
-    results mpprun -n 2 made/C
-    holds '.[0] | .uncounted // [] | tostring | contains("made/C") or contains("\"C\"") | not'
+    for language in C CXX Fortran; do
+        results mpprun -n 2 made/$language
+        holds '.[0].uncounted // [] | all(startswith("lib"))'
+    done
 }
 
 slow_autoconf_builds_and_checks() {
