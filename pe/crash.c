@@ -1,5 +1,6 @@
 #include "pe/crash.h"
 
+#include "pe/prefetch.h"
 #include "pe/task.h"
 
 #include <string.h>
@@ -173,6 +174,20 @@ void crash_handlers_install(void)
     sigaction(SIGALRM, &action, NULL);
 }
 
+/* With many ranks a message's data is seldom in the host's cache. Beyond 2 KB glibc copies by `rep movsb`,
+ * which on AMD's processors then takes twice as long as its loop does for a piece that was fetched ahead. */
+static void copy_in_pieces(char *to, const char *from, size_t bytes)
+{
+    enum { PIECE_BYTES = 2048 };
+    bool must_go_backwards = (uintptr_t)to - (uintptr_t)from < bytes;
+    for (size_t piece; bytes; bytes -= piece, to += piece, from += piece) {
+        piece = must_go_backwards ? bytes : MIN(bytes, PIECE_BYTES);
+        prefetch(from, piece);
+        prefetch(to, piece);
+        memmove(to, from, piece);
+    }
+}
+
 bool guarded_copy(void *to, const void *from, size_t bytes)
 {
     if (!bytes)
@@ -183,7 +198,7 @@ bool guarded_copy(void *to, const void *from, size_t bytes)
         return false;
     copying = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    memmove(to, from, bytes);
+    copy_in_pieces(to, from, bytes);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     copying = false;
     return true;
