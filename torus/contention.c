@@ -11,7 +11,7 @@ static const struct hindrance {
     double blocking; /* how much of its own stall idles a link behind it: alone there, and among others */
     double blocking_others;
 } on_one_path = {0.77, 0.68, 0.22, 0.65, 2.12},
-  on_many_paths = {0.7, 0.48, 0, 0.1, 1.7}; /* its packets would spread, and pass those that are stalled */
+  on_many_paths = {0.5, 0.33, 0, 0.25, 0.68}; /* its packets would spread, and pass those that are stalled */
 
 /* The packets that buffers take before a stalled stream blocks the links behind it, and the most of a stall
  * that counts, in multiples of its own time on the link. */
@@ -273,7 +273,9 @@ static void pass_busy_link(struct contention *contention, const struct chunk *ch
     /* While it is held up further on, its own packets stand in this link's buffers. */
     double standing_ns = total_ns - (double)contention->buffered_ns;
     if (standing_ns > here_ns) {
-        double blocking = is_dragged || is_new_rival ? hindrance->blocking_others : hindrance->blocking;
+        /* No path leads round a busy receiver. */
+        const struct hindrance *among = passage->bottleneck == chunk->receiver ? &on_one_path : hindrance;
+        double blocking = is_dragged || is_new_rival ? among->blocking_others : hindrance->blocking;
         link->until += (time_ns)(blocking * MIN(standing_ns - here_ns, MOST_STALL * own_ns));
         if (standing_ns > held_ns) {
             link->held_until = chunk->now + (time_ns)standing_ns;

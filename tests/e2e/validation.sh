@@ -52,6 +52,15 @@ test_the_models_agree() {
     done
 }
 
+test_the_models_agree_on_crossing_streams() {
+    compile shift
+    for model in message packet; do
+        exits 0 t3e -m bgl512 --set network.model=$model mpprun -n 512 ./shift 36 2048
+        cut -d ' ' -f 1 out >$model
+    done
+    within "$(<message) / $(<packet)" 0.85 1.15 "the ratio of the models' times"
+}
+
 slow_the_models_agree_on_512_pes() {
     agree '^ +\d+ +\K[\d.]+' -n 512 pingpong
     agree '[\d.]+(?= us)' -n 512 halo
