@@ -1,5 +1,6 @@
 #include "shell/replay/job_table.h"
 
+#include "pe/params.h"
 #include "pe/units.h"
 #include "shell/replay/cells.h"
 
@@ -330,6 +331,15 @@ static bool is_step(struct reader *reader, char *id)
     return reader->has_whole_ids || (reader->has_named_steps && !is_new(reader, id));
 }
 
+/* The sums that a spreadsheet has below its rows would pass for one large job. */
+static bool is_totals(const struct table *table)
+{
+    const char *label = table->cells->len ? table->cells->pdata[0] : "";
+    bool is_name = table->at[USER] == 0 || table->at[JOB_NAME] == 0;
+    return !is_name && g_ascii_isalpha(*label) &&
+           choice_index("total|totals|grand total|subtotal|sum", label) >= 0;
+}
+
 static bool read_row(struct reader *reader)
 {
     const struct table *table = reader->table;
@@ -341,7 +351,7 @@ static bool read_row(struct reader *reader)
     }
     int64_t size = read_size(table, &job.in_nodes);
     job.size = (int32_t)MIN(size, INT32_MAX);
-    const char *flaw = table->flaw ?: read_times(reader, &job);
+    const char *flaw = is_totals(table) ? "it is a row of totals" : table->flaw ?: read_times(reader, &job);
     if (reader->error)
         return false;
     if (flaw || size < 1) {

@@ -45,7 +45,8 @@ test_three_formats_give_one_graph() {
     { printf '\xef\xbb\xbf' && sed 's/,/;/; s/$/\r/' edges.csv; } >spreadsheet.csv
     tr , '\t' <edges.csv | iconv -t UTF-16 >wide.txt
     tail -n +2 edges.csv | tr , ' ' >bare.txt
-    results topo file:{a.anynet,topology.conf,edges.csv,spreadsheet.csv,wide.txt,bare.txt}
+    { printf 'Our two racks\n,,\n' && cat edges.csv; } >titled.csv
+    results topo file:{a.anynet,topology.conf,edges.csv,spreadsheet.csv,wide.txt,bare.txt,titled.csv}
     holds '.[0].topologies | map([.nodes, .switches, .links, .diameter]) | unique == [[4, 3, 2, 2]]'
     results -m t3e:4 --set network.topology=file:topology.conf -c 'route 0 3; fault link switch:top 0 --slow 2; mpprun -n 4 sum'
     holds '.[0].links | map(.to) == ["switch top", "switch s1"]'

@@ -82,6 +82,8 @@ test_tables_pbs_and_our_own_jobs_file() {
     gives "$LOGS/table.csv" '[.jobs, .useful_pe_s, .max_wait_s, .recorded_max_wait_s] == [2, 10800, 3000, 3005]' --columns $TABLE
     mv jobs.csv first.csv
     gives first.csv '[.format, .useful_pe_s, .max_wait_s, .recorded_max_wait_s] == ["jobs", 10800, 3000, 3000]'
+    tail -n 1 first.csv | sed 's/^2,/Grand Total,/' | cat first.csv - >totals.csv
+    gives totals.csv '[.jobs, .skipped, .useful_pe_s] == [2, 1, 10800]'
     gives "$LOGS/table.csv" '.ignored | index("wallclock_req")' --columns submit=submit_time,run=run_time,size=nodes_req
     refuses "no column 'cores'" replay "$LOGS/table.csv" --columns submit=submit_time,run=run_time,size=cores
     exits 2 t3e replay "$LOGS/table.csv" --columns when=submit_time

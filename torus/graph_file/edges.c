@@ -1,4 +1,4 @@
-/* A table of edges, a cable a row, with or without a header:
+/* A table of edges, a cable a row, with or without a header, and perhaps a title above that:
  *
  *     from,to,cycles,width
  *
@@ -14,6 +14,7 @@
 #include <string.h>
 
 enum { FROM, TO, CYCLES, WIDTH, COLUMNS };
+enum { MOST_TITLE_LINES = 10 };
 
 static const char *const column_names[COLUMNS] = {"from|source|src|u", "to|target|destination|dst|dest|v",
                                                   "cycles|delay|latency|delay_cycles|latency_cycles",
@@ -157,13 +158,37 @@ static bool read_edge(struct reader *reader, GError **error)
     return cable.ends[1] && add_cable(reader, cable, error);
 }
 
+static char separator_of(const char *line)
+{
+    const char *separator = "\t;,| ";
+    while (separator[1] && !strchr(line, *separator))
+        separator++;
+    return *separator;
+}
+
+/* The lines above a header, if none of them could be an edge. */
+static int title_lines(struct reader reader, char **lines)
+{
+    for (int count = 0; count < MOST_TITLE_LINES && lines[count]; count++) {
+        reader.separator = separator_of(lines[count]);
+        if (!split(&reader, lines[count], NULL) || !is_header(&reader))
+            continue;
+        for (int i = 0; i < count; i++) {
+            if (*lines[i] != '#' && split(&reader, lines[i], NULL) && reader.fields->len > 1)
+                return 0;
+        }
+        return count;
+    }
+    return 0;
+}
+
 static bool read_row(struct reader *reader, const char *line, GError **error)
 {
     bool is_first = !reader->separator;
     if (is_first && g_str_has_prefix(line, "sep=") && line[strlen("sep=")])
         return true;
-    for (const char *separator = "\t;,| "; *separator && !reader->separator; separator++)
-        reader->separator = strchr(line, *separator) || *separator == ' ' ? *separator : 0;
+    if (is_first)
+        reader->separator = separator_of(line);
     if (!split(reader, line, error))
         return false;
     if (is_first && is_header(reader))
@@ -176,7 +201,9 @@ bool edge_list_read(struct graph *graph, char **lines, GError **error)
     g_autoptr(GPtrArray) fields = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) unanswered = g_hash_table_new(NULL, NULL);
     struct reader reader = {graph, fields, unanswered, {FROM, TO, CYCLES, WIDTH}, COLUMNS};
-    for (graph->line = 1; *lines; lines++, graph->line++) {
+    int titles = title_lines(reader, lines);
+    lines += titles;
+    for (graph->line = titles + 1; *lines; lines++, graph->line++) {
         if (**lines && **lines != '#' && !read_row(&reader, *lines, error))
             return false;
     }
