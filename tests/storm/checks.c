@@ -13,10 +13,13 @@ static bool check_map(const struct machine *machine, GError **error)
     return true;
 }
 
+/* When a replay with gangs ends, the rows beyond the machine's own go on taking turns until they are empty.
+ */
 static bool check_owners(const struct machine *machine, GError **error)
 {
     const struct grm *grm = machine->grm;
-    g_autofree int *owners = g_new0(int, machine->count);
+    g_autofree unsigned *rows = g_new0(unsigned, machine->count);
+    g_autofree int *awake = g_new0(int, machine->count);
     for (const GList *link = grm->running.head; link; link = link->next) {
         const struct app *app = link->data;
         if (app->place.total != app->size)
@@ -24,8 +27,13 @@ static bool check_owners(const struct machine *machine, GError **error)
         RANGES_EACH (&app->place, pe) {
             if (machine->map[pe]->down)
                 return fail(error, "apid %d runs on PE %d, which is down", app->apid, pe);
-            if (!app->on_command_pe && ++owners[pe] > grm->lanes[grm->lane_count - 1].row + 1)
-                return fail(error, "PE %d has %d owners", pe, owners[pe]);
+            if (app->on_command_pe)
+                continue;
+            if (rows[pe] >> app->row & 1)
+                return fail(error, "PE %d has two owners in row %d", pe, app->row);
+            rows[pe] |= 1U << app->row;
+            if ((awake[pe] += !app->suspended) > 1)
+                return fail(error, "PE %d runs two applications at once", pe);
         }
     }
     return true;
