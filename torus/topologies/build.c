@@ -82,7 +82,7 @@ bool graph_start(struct topology *topology, int64_t routers, int32_t nodes_each,
     if (!check_size(topology, topology->node_count, MAX(links, routers), error))
         return false;
     topology->router_count = (int32_t)routers;
-    topology->links = g_new(struct link, links);
+    topology->links = g_new(struct link, MAX(1, links)); /* never NULL, even for a lone switch */
     topology->router_of = g_new(router_id, topology->node_count);
     for (node_id node = 0; node < topology->node_count; node++)
         topology->router_of[node] = node / nodes_each;
@@ -112,7 +112,7 @@ void graph_finish(struct topology *topology)
         place[link] = first[added[link].from + 1]++;
     for (router_id r = 0; r < topology->router_count; r++)
         first[r + 1] += first[r];
-    topology->links = g_new(struct link, topology->link_count);
+    topology->links = g_new(struct link, MAX(1, topology->link_count));
     for (link_id link = 0; link < topology->link_count; link++) {
         struct link moved = added[link];
         if (moved.back != NO_LINK)
