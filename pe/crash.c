@@ -179,9 +179,12 @@ void crash_handlers_install(void)
 static void copy_in_pieces(char *to, const char *from, size_t bytes)
 {
     enum { PIECE_BYTES = 2048 };
-    bool must_go_backwards = (uintptr_t)to - (uintptr_t)from < bytes;
+    if ((uintptr_t)to - (uintptr_t)from < bytes) { /* a piece would overwrite the next */
+        memmove(to, from, bytes);
+        return;
+    }
     for (size_t piece; bytes; bytes -= piece, to += piece, from += piece) {
-        piece = must_go_backwards ? bytes : MIN(bytes, PIECE_BYTES);
+        piece = MIN(bytes, PIECE_BYTES);
         prefetch(from, piece);
         prefetch(to, piece);
         memmove(to, from, piece);
