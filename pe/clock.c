@@ -200,10 +200,12 @@ static inline struct event *take_next(struct clock *clock)
 
 void clock_run(struct clock *clock, int64_t most)
 {
+    clock->is_running = true;
     for (; most > 0 && !clock->stop && !clock_idle(clock); most--) {
         struct event *event = take_next(clock);
         count_out(clock, event);
         clock->fired++;
         event->fire(event);
     }
+    clock->is_running = false;
 }

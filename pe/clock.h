@@ -27,7 +27,8 @@ struct event {
 struct clock {
     time_ns now;
     volatile sig_atomic_t stop; /* set to make clock_run return after the current event */
-    struct tracer *tracer;      /* NULL unless a trace is being written */
+    volatile sig_atomic_t is_running;
+    struct tracer *tracer; /* NULL unless a trace is being written */
     uint64_t scheduled;
     int64_t fired;
     struct clock_entry *heap;

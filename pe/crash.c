@@ -14,6 +14,7 @@ void *__deregister_frame_info(const void *frames);
 extern char *__glib_assert_msg;
 
 static volatile sig_atomic_t watchdog_has_fired;
+static const struct clock *watched_clock;
 static _Thread_local void *copy_failed[5];
 static _Thread_local volatile sig_atomic_t copying;
 static _Thread_local struct crash found; /* not on the stack, which a failed walk jumps across */
@@ -135,12 +136,12 @@ __attribute__((noinline)) static void take_watchdog(void)
 {
     struct host_thread *thread = this_thread(), *stuck = thread->awaited ? thread->awaited : thread;
     struct task *task = stuck->task;
+    if (thread == &main_thread)
+        crash_watchdog_arm(watched_clock);
     if (!task)
         return;
-    if (thread == &main_thread) {
+    if (thread == &main_thread)
         watchdog_has_fired = true;
-        crash_watchdog_start();
-    }
     if (stuck != thread) {
         crash_cut_off(stuck, task);
         return;
@@ -150,9 +151,13 @@ __attribute__((noinline)) static void take_watchdog(void)
     crash_now(SIGINT, "interrupted while no virtual time was passing");
 }
 
-IN_HANDLER static void on_watchdog(G_GNUC_UNUSED int number, G_GNUC_UNUSED siginfo_t *info,
-                                   G_GNUC_UNUSED void *context)
+IN_HANDLER static void on_watchdog(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
+    /* The host may give an alarm to any thread, but it is the main one's. */
+    if (info->si_code != SI_TKILL && gettid() != getpid()) {
+        tgkill(getpid(), getpid(), number);
+        return;
+    }
     if (current_task && this_thread() != &main_thread && !current_task->cut_off)
         return;
     if (current_task)
@@ -207,20 +212,22 @@ bool guarded_copy(void *to, const void *from, size_t bytes)
     return true;
 }
 
-void crash_watchdog_start(void)
+void crash_watchdog_start(const struct clock *clock)
 {
+    watched_clock = clock;
     alarm(1);
 }
 
-void crash_watchdog_arm(void)
+void crash_watchdog_arm(const struct clock *clock)
 {
-    if (current_task || main_thread.awaited)
-        crash_watchdog_start();
+    if ((clock && clock->is_running) || current_task || main_thread.awaited)
+        crash_watchdog_start(clock);
 }
 
 void crash_watchdog_disarm(void)
 {
     alarm(0);
+    watched_clock = NULL;
 }
 
 bool crash_watchdog_has_fired(void)

@@ -11,9 +11,9 @@
 enum {
     STRETCH_SLICES = 256,
     TURN_SLICES = 8, /* the main thread computes only so many at once, since it must also move the clock */
-    SPINS = 2000,    /* for which a thread with nothing to do stays awake */
+    AWAKE_US = 1000, /* for a thread with nothing to do. On a busy host one yield may take as long */
     NAP_US = 100,    /* of the main thread after that */
-    NAPS_BEFORE_CUT = 5000, /* a slice that takes so long may never end: it is in code that does not count */
+    CUT_US = 500000, /* a slice that takes so long may never end: it is in code that does not count */
 };
 
 struct stretch {
@@ -75,29 +75,33 @@ static void help(G_GNUC_UNUSED void *data)
 {
     if (thread_prepare())
         host_memory_watch_thread();
-    for (int spins = 0; spins < SPINS; spins++) {
-        for (struct stretch *stretch; (stretch = claim(NULL)); spins = 0)
-            compute(stretch, STRETCH_SLICES + 1);
+    for (int64_t busy_us = g_get_monotonic_time(); g_get_monotonic_time() - busy_us < AWAKE_US;) {
         sched_yield();
+        for (struct stretch *stretch; (stretch = claim(NULL)); busy_us = g_get_monotonic_time())
+            compute(stretch, STRETCH_SLICES + 1);
     }
 }
 
 /* Until that many slices are computed, or it is over. Sooner than wait, it computes another stretch. */
 static void await(struct stretch *stretch, int slices)
 {
-    for (int idle = 0; stretch->computed < slices && !stretch->is_over;) {
+    for (int64_t since_us = 0; stretch->computed < slices && !stretch->is_over;) {
         struct stretch *claimed = claim(stretch);
         if (claimed) {
             compute(claimed, TURN_SLICES);
             continue;
         }
         main_thread.awaited = stretch->holder;
-        if (++idle < SPINS)
+        int64_t now_us = g_get_monotonic_time();
+        since_us = since_us ? since_us : now_us;
+        if (now_us - since_us < AWAKE_US)
             sched_yield();
         else
             g_usleep(NAP_US);
-        if (stretch->is_closing && main_thread.awaited && idle == SPINS + NAPS_BEFORE_CUT)
+        if (stretch->is_closing && main_thread.awaited && now_us - since_us > CUT_US) {
             crash_cut_off(main_thread.awaited, stretch->task);
+            since_us = now_us;
+        }
         main_thread.awaited = NULL;
     }
 }

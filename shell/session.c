@@ -22,7 +22,7 @@ static void on_interrupt(G_GNUC_UNUSED int number)
 {
     interruptible->interrupted = true;
     interruptible->clock.stop = true;
-    crash_watchdog_arm();
+    crash_watchdog_arm(&interruptible->clock);
 }
 
 static bool is_awaited(const struct session *session, const struct app *app)

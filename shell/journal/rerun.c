@@ -29,7 +29,7 @@ int64_t journal_allow_events(struct session *session, int64_t most)
     }
     /* Its last event never ended by itself, and will not now. */
     if (cut->cuts_off && left == 1)
-        crash_watchdog_start();
+        crash_watchdog_start(&session->clock);
     return left <= 0 ? most : MIN(most, MAX(1, left - cut->cuts_off));
 }
 

@@ -40,15 +40,21 @@ test_crashes_and_faults_in_a_stretch() {
     says out '"killed"'
 }
 
-# Code that does not count never yields, on whichever thread it is.
+# Code that does not count never yields, on whichever thread it is. On a crowded host, signals reach any thread.
 test_control_c_ends_a_stretch_that_cannot_end() {
-    local status=0
+    local runs=() run status
     echo 'void spin(void) { for (;;); }' >spin.c
     echo 'void spin(void); int main(void) { for (volatile int i = 0; i < 3000000; i++); spin(); }' >main.c
     t3ecc --no-count -c spin.c
     t3ecc main.c spin.o -o stuck
-    timeout --preserve-status -k 60 -s INT 1 t3e --threads 3 mpprun -n 3 ./stuck 2>err || status=$?
-    ((status == 130)) || fail "status $status: $(cat err)"
+    for run in 1 2 3; do
+        timeout --preserve-status -k 60 -s INT 1 t3e --threads 3 mpprun -n 3 ./stuck 2>>err &
+        runs+=($!)
+    done
+    for run in "${runs[@]}"; do
+        wait "$run" && status=0 || status=$?
+        ((status == 130)) || fail "status $status: $(cat err)"
+    done
 }
 
 test_a_bad_count_of_threads_is_refused() {
