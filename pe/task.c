@@ -102,7 +102,7 @@ static void report_uncounted(struct meter *meter, struct program_costs *costs)
     }
 }
 
-static void end_stretch(struct task *task)
+void task_close_stretch(struct task *task)
 {
     g_clear_pointer(&task->stretch, stretch_close);
     task->gate.is_in_stretch = false;
@@ -115,7 +115,7 @@ static time_ns run(struct task *task)
         time_ns cost_ns;
         if (stretch_next(task->stretch, &cost_ns))
             return cost_ns;
-        end_stretch(task);
+        task_close_stretch(task);
     }
     task->state = TASK_RUNNING;
     if (task->left_as != TASK_RUNNING && task->left_as != TASK_ENDING)
@@ -199,7 +199,7 @@ void task_start(struct task *task, struct pe *pe, const struct params *params, i
 void task_destroy(struct task *task)
 {
     g_assert(task != current_task);
-    end_stretch(task);
+    task_close_stretch(task);
     burst_stop(&task->burst);
     fiber_abandon(&task->fiber);
     g_clear_pointer(&task->crash, g_free);

@@ -67,6 +67,9 @@ void task_continue(struct task *task, struct pe *pe);
 /* Does nothing unless the task is blocked. */
 void task_wake(struct task *task);
 
+/* No other thread computes for it after this. Call it before freeing what its code may use. */
+void task_close_stretch(struct task *task);
+
 void task_settle_slowly(struct task *task);
 
 /* Call before touching the memory of a task that has no onlookers, or adding one. If it is in a stretch, this

@@ -89,6 +89,7 @@ void process_copy(struct process *child, const struct process *parent)
 
 void process_destroy(struct rank *rank)
 {
+    task_close_stretch(&rank->task);
     g_autofree struct process *process = g_steal_pointer(&rank->process);
     if (!process)
         return;

@@ -166,8 +166,8 @@ static void stop(struct app *app)
     if (own->checker)
         checker_finish(own->checker);
     for (int32_t i = 0; i < world_of(app)->size; i++) {
-        process_destroy(&world_of(app)->ranks[i]);
         check_static_data(&world_of(app)->ranks[i]);
+        process_destroy(&world_of(app)->ranks[i]);
     }
     world_destroy(world_of(app));
 }
