@@ -10,6 +10,15 @@
 #include <pthread.h>
 #include <ucontext.h>
 
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#else
+#define __tsan_create_fiber(flags) NULL
+#define __tsan_get_current_fiber() NULL
+#define __tsan_switch_to_fiber(fiber, flags) ((void)(fiber))
+#define __tsan_destroy_fiber(fiber) ((void)(fiber))
+#endif
+
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/common_interface_defs.h>
@@ -18,15 +27,6 @@
 #define __sanitizer_finish_switch_fiber(save, stack, bytes) ((void)0)
 #define __asan_handle_no_return() ((void)0)
 #define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)(start), (void)(bytes))
-#endif
-
-#ifdef __SANITIZE_THREAD__
-#include <sanitizer/tsan_interface.h>
-#else
-#define __tsan_create_fiber(flags) NULL
-#define __tsan_get_current_fiber() NULL
-#define __tsan_switch_to_fiber(fiber, flags) ((void)(fiber))
-#define __tsan_destroy_fiber(fiber) ((void)(fiber))
 #endif
 
 #define SWITCHES_STACK __attribute__((noinline, no_sanitize("address", "thread")))
