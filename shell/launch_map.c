@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+enum { MOST_MAP_BYTES = 16 << 20 };
+
 static void shuffle(struct rank_map *map, uint64_t seed)
 {
     struct random random = random_stream(seed, "map");
@@ -44,7 +46,7 @@ static bool read_file(const char *path, int32_t most_each, struct app *request, 
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, "--map: '%s' is not block, cyclic, random or box:XxYxZ, nor a file", path);
     AUTO_TEXT text = {0};
-    if (!text_read(&text, path, error))
+    if (!text_read(&text, path, MOST_MAP_BYTES, error))
         return false;
     g_autofree int32_t *ranks_on = g_new0(int32_t, MOST_NODES);
     struct rank_map *map = request->map;

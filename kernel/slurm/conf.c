@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_SITE_PES = 1 << 19, MOST_HOSTS = 1 << 19 };
+enum { MOST_SITE_PES = 1 << 19, MOST_HOSTS = 1 << 19, MOST_VISITS = 10000000 };
 
 struct host {
     struct range pes; /* none if it is out of service */
@@ -23,6 +23,7 @@ struct conf {
     GPtrArray *unmodelled;
     bool whole_nodes, counts_memory;
     int32_t pes;
+    int64_t visits; /* of hosts, on behalf of partitions */
 };
 
 bool slurm_conf_recognize(const char *text)
@@ -199,9 +200,18 @@ static const struct conf_line *find_node_set(const struct conf *conf, const char
     return NULL;
 }
 
-/* With a feature of NULL, all of them. */
-static void gather_by_feature(const struct conf *conf, const char *feature, struct ranges *pes)
+static bool count_visits(struct conf *conf, unsigned hosts, GError **error)
 {
+    conf->visits += hosts;
+    return conf->visits <= MOST_VISITS ||
+           fail(error, "there are too many partitions for so many nodes: over %s pairs",
+                count_text(MOST_VISITS).text);
+}
+
+/* With a feature of NULL, all of them. */
+static void gather_by_feature(struct conf *conf, const char *feature, struct ranges *pes)
+{
+    conf->visits += conf->ordered->len;
     for (unsigned i = 0; i < conf->ordered->len; i++) {
         const struct host *host = conf->ordered->pdata[i];
         g_auto(GStrv) features = g_strsplit(host->features ? host->features : "", ",", -1);
@@ -210,7 +220,7 @@ static void gather_by_feature(const struct conf *conf, const char *feature, stru
     }
 }
 
-static bool gather_hosts(const struct conf *conf, const char *list, bool allows_sets, struct ranges *pes,
+static bool gather_hosts(struct conf *conf, const char *list, bool allows_sets, struct ranges *pes,
                          GError **error)
 {
     if (!list || !list[strspn(list, " ")])
@@ -219,6 +229,8 @@ static bool gather_hosts(const struct conf *conf, const char *list, bool allows_
     if (!names)
         return false;
     for (unsigned i = 0; i < names->len; i++) {
+        if (!count_visits(conf, 1, error))
+            return false;
         const struct host *host = g_hash_table_lookup(conf->hosts, names->pdata[i]);
         const struct conf_line *set = allows_sets && !host ? find_node_set(conf, names->pdata[i]) : NULL;
         if (host)
@@ -276,7 +288,8 @@ static bool add_partition(struct conf *conf, struct entry entry, const char **fa
     AUTO_RANGES pes = {0};
     int64_t both = 1;
     long long limit_s = 0;
-    if (!gather_hosts(conf, value_of(entry, "Nodes"), true, &pes, error) ||
+    if (!count_visits(conf, conf->ordered->len, error) ||
+        !gather_hosts(conf, value_of(entry, "Nodes"), true, &pes, error) ||
         !read_count(entry, "Priority", 0, 65535, &both, error) ||
         (value_of(entry, "MaxTime") && !parse_time("MaxTime", value_of(entry, "MaxTime"), &limit_s, error)))
         return false;

@@ -1,17 +1,19 @@
 #include "kernel/slurm/conf_lines.h"
 
 #include "pe/inputs.h"
+#include "pe/units.h"
 
 #include <glob.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { MOST_INCLUDES = 1000, MOST_DEPTH = 16, MOST_INCLUDED_BYTES = 16 << 20 };
+enum { MOST_INCLUDES = 1000, MOST_DEPTH = 16, MOST_INCLUDED_BYTES = 16 << 20, MOST_PAIRS = 250000 };
 
 struct reader {
     GPtrArray *lines;
     const char *cluster; /* for %c */
-    int includes, depth;
+    int includes, depth, pairs;
+    int64_t included_bytes;
 };
 
 static bool read_text(struct reader *reader, const char *text, const char *path, GError **error);
@@ -33,9 +35,13 @@ static bool include_file(struct reader *reader, const char *path, const char *or
     if (++reader->includes > MOST_INCLUDES || reader->depth == MOST_DEPTH)
         return fail(error, "%s: too many files are included; does one include itself?", origin);
     input_note(path);
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > MOST_INCLUDED_BYTES ||
-        !g_file_get_contents(path, &text, &bytes, NULL) || memchr(text, '\0', bytes))
-        return fail(error, "%s: cannot read %s as a text file of at most 16M", origin, path);
+    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    reader->included_bytes += is_file ? status.st_size : 0;
+    if (reader->included_bytes > MOST_INCLUDED_BYTES)
+        return fail(error, "%s: with %s, the included files hold more than %s", origin, path,
+                    size_text(MOST_INCLUDED_BYTES).text);
+    if (!is_file || !g_file_get_contents(path, &text, &bytes, NULL) || memchr(text, '\0', bytes))
+        return fail(error, "%s: cannot read %s as a text file", origin, path);
     reader->depth++;
     bool sound = read_text(reader, text, path, error);
     reader->depth--;
@@ -75,6 +81,11 @@ static bool add_pairs(struct reader *reader, const char *at, const char *origin,
         const char *value = at + length + strspn(at + length, " \t");
         if (!length || *value++ != '=')
             return fail(error, "%s: '%.60s' is not KEY=VALUE", origin, at);
+        if (++reader->pairs > MOST_PAIRS)
+            return fail(
+                error,
+                "%s: there are more than %s of KEY=VALUE; a range such as n[1-100] needs only one line",
+                origin, count_text(MOST_PAIRS).text);
         g_ptr_array_add(line->keys, g_strndup(at, length));
         const char *word = value + strspn(value, " \t");
         value = memchr(word, '=', strcspn(word, " \t")) && word > value ? value : word; /* "Key= Next=1" */
@@ -101,22 +112,22 @@ static bool read_text(struct reader *reader, const char *text, const char *path,
 {
     g_autofree char *valid =
         g_utf8_make_valid(text + (g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0), -1);
-    g_auto(GStrv) lines = g_strsplit(valid, "\n", -1);
     g_autoptr(GString) whole = g_string_new(NULL);
-    for (int i = 0, first = 0; lines[i]; i++) {
-        char *comment = strchr(lines[i], '#');
-        while (comment && comment > lines[i] && comment[-1] == '\\')
+    char *rest = valid;
+    for (int number = 1, first = 1; rest; number++) {
+        char *line = strsep(&rest, "\n"), *comment = strchr(line, '#');
+        while (comment && comment > line && comment[-1] == '\\')
             comment = strchr(comment + 1, '#');
         if (comment)
             *comment = '\0';
-        bool goes_on = g_str_has_suffix(g_strchomp(lines[i]), "\\");
-        g_string_append_len(whole, lines[i], (gssize)strlen(lines[i]) - goes_on);
-        if (goes_on && lines[i + 1])
+        bool goes_on = g_str_has_suffix(g_strchomp(line), "\\");
+        g_string_append_len(whole, line, (gssize)strlen(line) - goes_on);
+        if (goes_on && rest)
             continue;
-        if (!read_line(reader, whole->str, path, first + 1, error))
+        if (whole->len && !read_line(reader, whole->str, path, first, error))
             return false;
         g_string_truncate(whole, 0);
-        first = i + 1;
+        first = number + 1;
     }
     return true;
 }

@@ -2,15 +2,18 @@
 #include "pe/loader/module.h"
 
 #include "pe/inputs.h"
+#include "pe/units.h"
 
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 extern const ElfW(Ehdr) own_header __asm__("__ehdr_start");
 
 static const size_t LARGEST_IMAGE = (size_t)1 << 40;
+enum { LARGEST_FILE = 2000 << 20 }; /* one write can take no more than 2 GB */
 
 static bool within(size_t offset, size_t bytes, size_t limit)
 {
@@ -57,6 +60,9 @@ static bool copy_file(struct module *module, const char *otherwise, GError **err
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "cannot run %s: %s", path,
                     g_file_test(path, G_FILE_TEST_EXISTS) ? "it is not a file" : "there is no such file");
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > LARGEST_FILE)
+        return fail(error, "cannot run %s: its file is larger than %s", path, size_text(LARGEST_FILE).text);
     input_note(path);
     g_autofree char *contents = NULL;
     if (!g_file_get_contents(path, &contents, &module->file_bytes, error))

@@ -1,7 +1,6 @@
 #include "shell/replay/text.h"
 
 #include "pe/inputs.h"
-#include "pe/pages.h"
 #include "pe/units.h"
 #include "shell/progress.h"
 
@@ -24,9 +23,10 @@ static int32_t line_of_nul(const struct text *text)
 
 static bool check_length(const struct text *text, size_t length, GError **error)
 {
-    return length <= MOST_LOG_BYTES ||
-           fail(error, "%s holds more than %s of text, which is the limit; replay a part of it", text->path,
-                size_text(MOST_LOG_BYTES).text);
+    return length <= text->most_bytes ||
+           fail(error, "%s holds more than %s of text, which is the limit%s", text->path,
+                size_text((int64_t)text->most_bytes).text,
+                text->most_bytes == MOST_LOG_BYTES ? "; replay a part of it" : "");
 }
 
 static bool check_piece(const struct text *text, size_t count, size_t *line_start, GError **error)
@@ -47,16 +47,15 @@ static bool check_piece(const struct text *text, size_t count, size_t *line_star
                 size_text(MOST_LINE_BYTES).text);
 }
 
-static size_t grow(struct text *text, size_t capacity)
+static bool grow(struct text *text, size_t *capacity, GError **error)
 {
-    capacity = CLAMP(4 * capacity, FIRST_BYTES, MOST_LOG_BYTES) + PIECE_BYTES + 1;
-    char *larger = g_malloc(capacity);
-    pages_prefer_huge(larger, capacity);
-    if (text->bytes)
-        memcpy(larger, text->bytes, text->length);
-    g_free(text->bytes);
+    *capacity = MIN(MAX(2 * *capacity, FIRST_BYTES), text->most_bytes) + PIECE_BYTES + 1;
+    char *larger = g_try_realloc(text->bytes, *capacity);
+    if (!larger)
+        return fail(error, "the host has no memory for more than %s of %s",
+                    size_text((int64_t)text->length >> 20 << 20).text, text->path);
     text->bytes = larger;
-    return capacity;
+    return true;
 }
 
 /* zlib's own gzread drops whatever follows the last member without a word, so the file is inflated here. */
@@ -115,8 +114,8 @@ static size_t read_piece(struct source *source, char *out)
 static bool read_pieces(struct text *text, struct source *source, GError **error)
 {
     for (size_t capacity = 0, line_start = 0, count;; text->length += count) {
-        if (text->length + PIECE_BYTES >= capacity)
-            capacity = grow(text, capacity);
+        if (text->length + PIECE_BYTES >= capacity && !grow(text, &capacity, error))
+            return false;
         count = read_piece(source, text->bytes + text->length);
         text->bytes[text->length + count] = '\0';
         int cause = errno;
@@ -145,10 +144,10 @@ static bool read_all(struct text *text, FILE *file, GError **error)
     return whole;
 }
 
-bool text_read(struct text *text, const char *path, GError **error)
+bool text_read(struct text *text, const char *path, size_t most_bytes, GError **error)
 {
     bool piped = g_str_equal(path, "-");
-    *text = (struct text){piped ? "standard input" : path};
+    *text = (struct text){piped ? "standard input" : path, .most_bytes = most_bytes};
     if (piped && isatty(STDIN_FILENO))
         return fail(error,
                     "- is standard input, which is the terminal; pipe a log into t3e, or name its file");

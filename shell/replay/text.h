@@ -8,11 +8,11 @@ enum { MOST_LOG_BYTES = 1 << 30, MOST_LINE_BYTES = 1 << 20 };
 struct text {
     const char *path; /* for messages */
     char *bytes;      /* ended by its only NUL */
-    size_t length;
+    size_t length, most_bytes;
 };
 
 /* Plain or gzipped, and without its byte-order mark; "-" is standard input. */
-bool text_read(struct text *text, const char *path, GError **error);
+bool text_read(struct text *text, const char *path, size_t most_bytes, GError **error);
 void text_clear(struct text *text);
 #define AUTO_TEXT __attribute__((cleanup(text_clear))) struct text
 

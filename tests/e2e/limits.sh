@@ -25,6 +25,52 @@ test_endless_input() {
     refuses_within 256 /dev/zero mpprun -n 1 /dev/zero
 }
 
+test_a_graph_past_its_limits() {
+    refuses_within 256 "longer than the 64M" topo file:/dev/zero
+    head -c 60M < <(yes '') >lines
+    refuses_within 256 "4,194,304 lines" topo file:lines
+    head -c 8M < <(yes a,b) >cables
+    refuses_within 256 "1,048,576 cables" topo file:cables
+    head -c 60M < <(yes 'router 0 router 1' | tr '\n' ' ') >line
+    refuses_within 256 "of 1M each" topo file:line
+    head -c 8M < <(yes "SwitchName=s \\") >continued
+    refuses_within 256 "continue it" topo file:continued
+}
+
+test_a_slurm_conf_past_its_limits() {
+    head -c 15M < <(yes a=b) >pairs
+    echo 'Include pairs' >slurm.conf
+    refuses_within 256 "more than 250,000" -m slurm.conf pools
+    head -c 15M < <(yes '') >blank
+    printf 'Include %s\n' blank blank >slurm.conf
+    refuses_within 256 "more than 16M" -m slurm.conf pools
+    { echo 'NodeName=n[1-100000]' && seq -f 'PartitionName=p%g Nodes=ALL' 2000; } >slurm.conf
+    refuses_within 256 "too many partitions" -m slurm.conf pools
+}
+
+test_other_files_past_their_limits() {
+    refuses_within 256 "more than 16M" mpprun -n 4 --map <(yes 0) hello
+    refuses_within 256 "1,000,000" replay demo --faults <(echo time,pe,duration && head -n 1000001 < <(yes 1,1,1))
+    printf '#!/bin/sh\nexec cat /dev/zero\n' >policy && chmod +x policy
+    refuses_within 256 "longer than 64M" replay demo --policy ./policy
+    truncate -s 20G huge
+    refuses_within 256 "larger than" mpprun -n 1 ./huge
+    refuses_within 256 "more than 1G" replay huge
+    refuses_within 256 "not a file that 'save' wrote" load huge
+    refuses_within 256 "256K" -m ./huge pools
+}
+
+test_a_log_beyond_the_hosts_memory() {
+    ! grep -q __asan_init "$BUILD/bin/t3e" || skip "ASan needs the addresses"
+    refuses_within 256 "no memory for more than" replay <(yes '1 0 -1 60 4 -1 -1 4 60 -1 1 1 1 1 1 1 -1 -1')
+}
+
+slow_too_many_records() {
+    refuses_within 512 "10,000,000 packets" netsim ring:4 -i <(echo cycle,source,destination && yes 1,1,2)
+    refuses_within 4096 "10,000,000 jobs" replay <(head -n 10000001 < <(yes '1 0 0 1 1 0 0 1 1 0 1 1 1 1 1 1 0 0'))
+    refuses_within 2048 128M replay <(echo '{"jobs": [' && head -c 130M < <(yes '{},'))
+}
+
 test_the_longest_line() {
     printf 'run 1s #%01048567d\n' 0 >fits
     printf 'run 1s #%01048569d\n' 0 >too-long

@@ -28,9 +28,13 @@ struct reader {
     char separator; /* 0 until the first row */
 };
 
-static void add_field(void *text, size_t length, void *fields)
+/* Several spaces are one separator. */
+static void add_field(void *text, size_t length, void *data)
 {
-    g_ptr_array_add(fields, g_strstrip(g_strndup(length ? text : "", length)));
+    struct reader *reader = data;
+    g_autofree char *field = g_strstrip(g_strndup(length ? text : "", length));
+    if (*field || reader->separator != ' ')
+        g_ptr_array_add(reader->fields, g_steal_pointer(&field));
 }
 
 static bool split(struct reader *reader, const char *line, GError **error)
@@ -39,13 +43,11 @@ static bool split(struct reader *reader, const char *line, GError **error)
     csv_init(&parser, CSV_STRICT_FINI | CSV_STRICT);
     csv_set_delim(&parser, reader->separator);
     g_ptr_array_set_size(reader->fields, 0);
-    bool whole = csv_parse(&parser, line, strlen(line), add_field, NULL, reader->fields) == strlen(line) &&
-                 csv_fini(&parser, add_field, NULL, reader->fields) == 0;
+    bool whole = csv_parse(&parser, line, strlen(line), add_field, NULL, reader) == strlen(line) &&
+                 csv_fini(&parser, add_field, NULL, reader) == 0;
     csv_free(&parser);
-    for (unsigned i = reader->fields->len; i--;) {
-        if (!*(char *)reader->fields->pdata[i] && (reader->separator == ' ' || i + 1 == reader->fields->len))
-            g_ptr_array_remove_index(reader->fields, i);
-    }
+    for (unsigned last = reader->fields->len; last-- && !*(char *)reader->fields->pdata[last];)
+        g_ptr_array_remove_index(reader->fields, last);
     return whole || fail(error, "a quotation mark is out of place, or is not closed on its line");
 }
 

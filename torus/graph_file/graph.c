@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_FILE_BYTES = 64 << 20, LONGEST_NAME = 200, MOST_CABLES = 1 << 20 };
+enum { MOST_FILE_BYTES = 64 << 20, MOST_LINES = 4 << 20, LONGEST_NAME = 200, MOST_CABLES = 1 << 20 };
 
 static void free_vertex(void *data)
 {
@@ -127,20 +127,29 @@ static bool read_bytes(const char *path, GString *bytes, GError **error)
                                                  path, size_text(MOST_FILE_BYTES).text);
 }
 
-static char **read_lines(const char *path, GError **error)
+static char *read_text(const char *path, GError **error)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
     if (!read_bytes(path, bytes, error))
         return NULL;
-    g_autofree char *text = decode(bytes);
-    if (!text) {
+    char *text = decode(bytes);
+    if (!text)
         (void)fail(error, "%s is not plain text; save it as text or CSV in UTF-8", path);
-        return NULL;
+    return text;
+}
+
+/* The lines stay in the text, and NULL follows the last. */
+static bool cut_lines(char *text, GPtrArray *lines, const char *path, GError **error)
+{
+    for (const char *ending = strchr(text, '\n') ? "\n" : "\r"; text;) {
+        char *line = g_strstrip(strsep(&text, ending));
+        if (lines->len == MOST_LINES || strlen(line) > LONGEST_GRAPH_LINE)
+            return fail(error, "%s:%u: a graph's file may have %s lines, of %s each", path, lines->len + 1,
+                        count_text(MOST_LINES).text, size_text(LONGEST_GRAPH_LINE).text);
+        g_ptr_array_add(lines, line);
     }
-    char **lines = g_strsplit_set(text, strchr(text, '\n') ? "\n" : "\r", -1);
-    for (char **line = lines; *line; line++)
-        g_strstrip(*line);
-    return lines;
+    g_ptr_array_add(lines, NULL);
+    return true;
 }
 
 static bool read_any_format(struct graph *graph, char **lines, GError **error)
@@ -258,12 +267,13 @@ static bool assemble(struct topology *topology, const struct graph *graph, const
 
 static bool build(struct topology *topology, const char *path, GError **error)
 {
-    g_auto(GStrv) lines = read_lines(path, error);
-    if (!lines)
+    g_autofree char *text = read_text(path, error);
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    if (!text || !cut_lines(text, lines, path, error))
         return false;
     __attribute__((cleanup(graph_clear))) struct graph graph = {
         vertices_new(), vertices_new(), g_array_new(false, false, sizeof(struct cable))};
-    if (read_any_format(&graph, lines, error))
+    if (read_any_format(&graph, (char **)lines->pdata, error))
         return assemble(topology, &graph, path, error);
     g_prefix_error(error, "%s:%d: ", path, graph.line);
     return false;

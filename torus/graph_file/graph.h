@@ -4,7 +4,7 @@
 
 #include "torus/topology.h"
 
-enum { MOST_GRAPH_ROUTERS = 4096, MOST_WIDTH = 64 };
+enum { MOST_GRAPH_ROUTERS = 4096, MOST_WIDTH = 64, LONGEST_GRAPH_LINE = 1 << 20 };
 
 struct vertex {
     char *name;

@@ -9,6 +9,7 @@
 
 #include "pe/hostlist.h"
 #include "pe/params.h"
+#include "pe/units.h"
 
 #include <math.h>
 #include <string.h>
@@ -97,6 +98,9 @@ bool slurm_topology_read(struct graph *graph, char **lines, GError **error)
     for (graph->line = 1; *lines; lines++, graph->line++) {
         (*lines)[strcspn(*lines, "#")] = '\0';
         g_string_append(whole, g_strchomp(*lines));
+        if (whole->len > LONGEST_GRAPH_LINE)
+            return fail(error, "a line and those that continue it may have %s",
+                        size_text(LONGEST_GRAPH_LINE).text);
         if (whole->len && whole->str[whole->len - 1] == '\\' && lines[1]) {
             g_string_truncate(whole, whole->len - 1);
             continue;
