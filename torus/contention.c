@@ -39,7 +39,6 @@ struct holder {
 
 struct contention {
     struct network *network;
-    struct wire wire;
     time_ns hop_ns, buffered_ns;
     bool adapts;
     bool
@@ -71,19 +70,18 @@ static int64_t outstanding_flits(const void *carrier, link_id link)
 {
     const struct contention *contention = carrier;
     time_ns wait_ns = contention->links[link].until - contention->network->clock->now;
-    return (int64_t)((double)MAX(0, wait_ns) / contention->wire.cycle_ns);
+    return (int64_t)((double)MAX(0, wait_ns) / contention->network->wire.cycle_ns);
 }
 
 struct contention *contention_new(struct network *network, const struct params *params)
 {
     const struct topology *topology = network->topology;
-    struct wire wire = wire_read(params);
+    const struct wire wire = network->wire;
     bool has_choices =
         !network->routing->minimal && (topology->dimensions || network->routing->kind->productive);
     struct contention *contention = g_new(struct contention, 1);
     *contention = (struct contention){
         .network = network,
-        .wire = wire,
         .hop_ns = llround(wire.hop_cycles * wire.cycle_ns),
         .buffered_ns = llround(BUFFERED_PACKETS * (wire.data_flits + wire.header_flits) * wire.cycle_ns),
         .adapts = has_choices && !params_is(params, "network.adaptive", "off"),
@@ -319,14 +317,14 @@ static time_ns long_cables_ns(const struct contention *contention, const link_id
     int64_t cycles = port_extra_cycles(topology, from) + port_extra_cycles(topology, to);
     for (int32_t i = 0; i < hops; i++)
         cycles += link_extra_cycles(topology, path[i]);
-    return llround((double)cycles * contention->wire.cycle_ns);
+    return llround((double)cycles * contention->network->wire.cycle_ns);
 }
 
 time_ns contention_cross(struct contention *contention, struct stream *stream, const struct parcel *parcel,
                          node_id from, struct route route, int32_t bytes, time_ns *flight_ns)
 {
     struct network *network = contention->network;
-    const struct wire *wire = &contention->wire;
+    const struct wire *wire = &network->wire;
     struct link_load *loads = parcel_loads(parcel);
     struct chunk chunk = {stream, network->clock, network->clock->now};
     int64_t flits = wire_flits(wire, bytes);

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "torus/network.h"
-#include "torus/wire.h"
 
 /* A node's way into the network for one class of traffic. It sends one chunk at a time. */
 struct stream {

@@ -35,12 +35,11 @@ struct message_model {
 static bool create(struct network *network, const struct params *params, G_GNUC_UNUSED GError **error)
 {
     const struct topology *topology = network->topology;
-    struct wire wire = wire_read(params);
     struct message_model *model = network->state = g_new(struct message_model, 1);
     *model = (struct message_model){
         .contention = contention_new(network, params),
-        .lanes = g_new0(struct lane, (size_t)LANES * network->node_ports * topology->node_count),
-        .hop_ns = llround(wire.hop_cycles * wire.cycle_ns),
+        .lanes = g_new0(struct lane, (size_t)LANES * network->wire.node_ports * topology->node_count),
+        .hop_ns = llround(network->wire.hop_cycles * network->wire.cycle_ns),
         .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
         .path = g_new(link_id, routing_most_hops(network->routing))};
     return true;
@@ -49,7 +48,7 @@ static bool create(struct network *network, const struct params *params, G_GNUC_
 static void destroy(struct network *network)
 {
     struct message_model *model = network->state;
-    for (int32_t i = 0; i < LANES * network->node_ports * network->topology->node_count; i++)
+    for (int32_t i = 0; i < LANES * network->wire.node_ports * network->topology->node_count; i++)
         clock_cancel(network->clock, &model->lanes[i].stream.turn);
     contention_free(model->contention);
     g_free(model->lanes);
@@ -145,7 +144,7 @@ static void inject(struct network *network, struct parcel *parcel)
 {
     struct message_model *model = network->state;
     struct lane *lane =
-        &model->lanes[LANES * (parcel->from * network->node_ports + parcel->entry) + parcel->is_reply];
+        &model->lanes[LANES * (parcel->from * network->wire.node_ports + parcel->entry) + parcel->is_reply];
     if (!lane->first && lane->stream.free_at <= network->clock->now) {
         send_chunk(network, &lane->stream, parcel);
         return;

@@ -10,10 +10,9 @@ struct network *network_new(struct clock *clock, struct topology *topology, cons
                             uint64_t seed, GError **error)
 {
     struct network *network = g_new(struct network, 1);
-    *network = (struct network){.clock = clock, .topology = topology};
+    *network = (struct network){.clock = clock, .topology = topology, .wire = wire_read(params)};
     ledger_init(&network->ledger, topology->link_count);
     network->barrier_units = g_new0(uint32_t, topology->node_count);
-    network->node_ports = (int32_t)params_integer(params, "network.node_ports");
     network->port_turns = g_new0(struct port_turn, topology->node_count);
     TABLE_EACH (network_models, struct network_model, row) {
         if (params_is(params, "network.model", (*row)->name))
@@ -44,7 +43,7 @@ void network_free(struct network *network)
 
 static uint8_t take_port(const struct network *network, uint8_t *turn)
 {
-    return network->node_ports > 1 ? *turn = (*turn + 1) % network->node_ports : 0;
+    return network->wire.node_ports > 1 ? *turn = (*turn + 1) % network->wire.node_ports : 0;
 }
 
 static void inject(struct event *event)

@@ -5,6 +5,7 @@
 #include "pe/params.h"
 #include "torus/loads.h"
 #include "torus/routing.h"
+#include "torus/wire.h"
 
 /* Embedded in the sender's message, and the network's from network_send until `arrive`. */
 struct parcel {
@@ -31,7 +32,7 @@ struct network {
     struct topology *topology;
     struct routing *routing;
     uint32_t *barrier_units; /* by node: a bit for each that is in use */
-    int32_t node_ports;
+    struct wire wire;
     struct port_turn {
         uint8_t entry, exit;
     } * port_turns; /* by node: parcels take its ports in turn */

@@ -11,7 +11,7 @@ static json_t *describe_links(const struct machine *machine, const struct link_l
                               time_ns elapsed_ns)
 {
     const struct topology *topology = machine->network->topology;
-    double cycle_ns = wire_read(machine->params).cycle_ns;
+    double cycle_ns = machine->network->wire.cycle_ns;
     json_t *links = json_array();
     for (link_id id = 0; id < topology->link_count; id++) {
         const struct link *link = &topology->links[id];

@@ -17,7 +17,6 @@ struct packet_model {
     struct network *network;
     struct fabric *fabric;
     struct fabric_client client;
-    struct wire wire;
     struct lane *lanes;
     int32_t chunk_bytes;
     struct event tick;
@@ -29,7 +28,8 @@ struct packet_model {
 
 static time_ns time_of(const struct packet_model *model, int64_t cycle)
 {
-    time_ns when = model->epoch_ns + llround((double)(cycle - model->epoch_cycle) * model->wire.cycle_ns);
+    time_ns when =
+        model->epoch_ns + llround((double)(cycle - model->epoch_cycle) * model->network->wire.cycle_ns);
     return MAX(when, model->network->clock->now);
 }
 
@@ -40,8 +40,8 @@ static void catch_up(struct packet_model *model)
         model->epoch_ns = now;
         model->epoch_cycle = fabric_cycle(model->fabric);
     }
-    fabric_advance(model->fabric,
-                   model->epoch_cycle + llround((double)(now - model->epoch_ns) / model->wire.cycle_ns));
+    fabric_advance(model->fabric, model->epoch_cycle + llround((double)(now - model->epoch_ns) /
+                                                               model->network->wire.cycle_ns));
 }
 
 static void schedule_tick(struct packet_model *model)
@@ -75,7 +75,7 @@ static int64_t node_cycles(const struct wire *wire, int64_t bytes)
 
 static struct lane *lane_at(const struct packet_model *model, node_id node, int port, int kind)
 {
-    return &model->lanes[(node * model->wire.node_ports + port) * LANES + kind];
+    return &model->lanes[(node * model->network->wire.node_ports + port) * LANES + kind];
 }
 
 static void feed(struct packet_model *model, node_id node, int port, int kind)
@@ -86,7 +86,7 @@ static void feed(struct packet_model *model, node_id node, int port, int kind)
     lane->feeding = parcel != NULL;
     if (!parcel)
         return;
-    const struct wire *wire = &model->wire;
+    const struct wire *wire = &model->network->wire;
     int32_t bytes = (int32_t)MIN(parcel->bytes_left, wire->data_flits * wire->flit_bytes);
     int64_t done = parcel->bytes - parcel->bytes_left;
     int64_t port_cycles = node_cycles(wire, done + bytes) - node_cycles(wire, done);
@@ -172,17 +172,17 @@ static bool create(struct network *network, const struct params *params, GError 
     g_autofree struct packet_model *model = g_new(struct packet_model, 1);
     struct router_design design = router_read(params, network->routing);
     design.shares_port = wire_shares_port(params, network->topology);
-    design.local_inputs = MAX(design.local_inputs, network->node_ports);
-    design.local_outputs = MAX(design.local_outputs, network->node_ports);
+    design.local_inputs = MAX(design.local_inputs, network->wire.node_ports);
+    design.local_outputs = MAX(design.local_outputs, network->wire.node_ports);
     *model = (struct packet_model){.network = network,
                                    .client = {sent, deliver, crossed, .resent = &network->resent},
-                                   .wire = wire_read(params),
                                    .chunk_bytes = (int32_t)params_integer(params, "network.chunk"),
                                    .tick.fire = tick};
     model->fabric = fabric_new(network->routing, &design, &model->client, error);
     if (!model->fabric)
         return params_blame(params, "network.model", error);
-    model->lanes = g_new0(struct lane, (size_t)network->topology->node_count * network->node_ports * LANES);
+    model->lanes =
+        g_new0(struct lane, (size_t)network->topology->node_count * network->wire.node_ports * LANES);
     network->state = g_steal_pointer(&model);
     return true;
 }
