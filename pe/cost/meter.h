@@ -41,7 +41,8 @@ struct meter {
     uint16_t
         uncounted[MOST_UNCOUNTED]; /* the numbers of calls that took no time, until the program has them */
 
-    struct priced_plan plans[MOST_PLANS], *new_plan; /* the second while a planner runs */
+    struct priced_plan *plans;    /* MOST_PLANS of them */
+    struct priced_plan *new_plan; /* while a planner runs */
     unsigned plan_count;
     void *planner_site;
 };
@@ -50,7 +51,9 @@ struct meter {
 struct meters {
     struct cost_model *model;
     GHashTable *by_sharers; /* copies of it, by the number of ranks on a PE */
-    int32_t ranks;
+    int32_t ranks, given;   /* the second counts the meters so far */
+    struct priced_plan (
+        *plans)[MOST_PLANS]; /* by meter. Few programs have any, and then these take no memory */
     struct line_store store;
     size_t store_bytes;
 };

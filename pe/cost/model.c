@@ -80,7 +80,7 @@ static const char *const latency_keys[OP_KINDS] = {
 };
 
 /* The sets are a power of two, as in hardware, so a size in between gets more ways. */
-static struct cache_shape shape_of(int64_t bytes, const char *line, int64_t ways)
+static struct cache_shape shape_of(int64_t bytes, const char *line, int64_t ways, uint32_t most_groups)
 {
     uint32_t line_shift = g_bit_storage(g_ascii_strtoull(line, NULL, 10)) - 1;
     int64_t lines = bytes >> line_shift;
@@ -89,7 +89,7 @@ static struct cache_shape shape_of(int64_t bytes, const char *line, int64_t ways
                                 .line_shift = line_shift,
                                 .set_mask = sets - 1,
                                 .ways = (uint32_t)(lines / sets),
-                                .group_shift = g_bit_storage(MAX(1, sets / MOST_GROUPS)) - 1};
+                                .group_shift = g_bit_storage(MAX(1, sets / most_groups)) - 1};
 }
 
 void cost_model_share(struct cost_model *model, int32_t sharers)
@@ -102,9 +102,9 @@ static void read_memory(struct cost_model *model, const struct params *params, d
 {
     model->prices_memory = params_is(params, "cache.model", "on");
     model->first = shape_of(params_integer(params, "cache.first"), params_text(params, "cache.first_line"),
-                            params_integer(params, "cache.first_ways"));
+                            params_integer(params, "cache.first_ways"), FIRST_GROUPS);
     model->last = shape_of(params_integer(params, "cache.last"), params_text(params, "cache.last_line"),
-                           params_integer(params, "cache.last_ways"));
+                           params_integer(params, "cache.last_ways"), LAST_GROUPS);
     model->first.latency_ps = model->latency_ps[OP_LOAD];
     model->last.latency_ps =
         MAX(model->first.latency_ps, llround(params_number(params, "cache.last_cycles") * cycle_ps));

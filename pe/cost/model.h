@@ -26,7 +26,7 @@ struct cost_model {
     int64_t edge_flops, maths_ps;
 };
 
-enum { MOST_STREAMS = 32, MOST_GROUPS = 128 };
+enum { MOST_STREAMS = 32, FIRST_GROUPS = 32, LAST_GROUPS = 128 };
 
 /* Free it with g_free. */
 struct cost_model *cost_model_new(const struct params *params);

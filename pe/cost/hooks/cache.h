@@ -18,7 +18,7 @@ struct caches {
     int64_t memory_free_ps;              /* when the lines that were asked for will all have moved */
     uint32_t stream_lines[MOST_STREAMS]; /* the last line of each, the most recent first */
     struct line_store *store;
-    uint32_t first[MOST_GROUPS], last[MOST_GROUPS]; /* each group's step in the store, or 0 */
+    uint32_t first[FIRST_GROUPS], last[LAST_GROUPS]; /* each group's step in the store, or 0 */
 };
 
 static inline uint32_t group_steps(const struct cache_shape *shape)
