@@ -69,9 +69,10 @@ bench:
 SECONDS_EACH ?= 600
 fuzz:
 	@.ci/packages build fuzz
+	@$(MAKE) -s -j$$(nproc) all
 	@$(MAKE) -s -j$$(nproc) $(BUILD)/fuzz/tests/fuzz BUILD=$(BUILD)/fuzz CC=clang \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
-	@tests/fuzz/run $(BUILD)/fuzz $(SECONDS_EACH) $(ONLY)
+	@tests/fuzz/run $(BUILD) $(SECONDS_EACH) $(ONLY)
 
 unit-tests: $(UNIT_TESTS) $(BUILD)/tests/storm
 
@@ -104,7 +105,8 @@ $(BUILD)/tests/storm: $(call objects,$(call sources,tests/storm) $(EMULATOR))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic $^ $(LIBRARIES) -o $@
 
-$(BUILD)/tests/fuzz: $(call objects,tests/fuzz/parsers.c $(EMULATOR))
+$(BUILD)/tests/fuzz: $(call objects,$(wildcard tests/fuzz/*.c) $(EMULATOR) \
+    $(filter-out %/main.c,$(call sources,shell/assembler)))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -fsanitize=fuzzer $^ $(LIBRARIES) -o $@
 

@@ -62,7 +62,7 @@ static bool find_growth(const struct basic_block *block, uint8_t place, unsigned
         const struct line *line = block->lines->pdata[i];
         if (!(block->meanings[i].changed_registers >> place & 1))
             continue;
-        if (!is_instruction(line, "add sub") || line->operands[0].kind != IMMEDIATE)
+        if (!is_instruction(line, "add sub") || !line->operand_count || line->operands[0].kind != IMMEDIATE)
             return false;
         *growth += (*line->name == 'a') == (from < to) ? line->operands[0].number : -line->operands[0].number;
     }

@@ -48,18 +48,25 @@ static struct operand parse_register(const char *name)
     return operand;
 }
 
+/* Offsets and the steps of addresses have 32 bits, and nothing is made of a larger constant. */
+static int64_t parse_constant(const char *text)
+{
+    int64_t number = strtoll(text, NULL, 0);
+    return CLAMP(number, INT32_MIN, INT32_MAX);
+}
+
 static struct operand parse_operand(const char *text)
 {
     text += *text == '*';
     struct operand operand = {MEMORY, .base = NO_PLACE, .index = NO_PLACE, .scale = 1};
     const char *open = strrchr(text, '(');
     if (*text == '$' || *text == '{') {
-        operand = (struct operand){IMMEDIATE, .number = strtoll(text + 1, NULL, 0)};
+        operand = (struct operand){IMMEDIATE, .number = parse_constant(text + 1)};
     } else if (*text == '%' && !strchr(text, ':')) {
         operand = parse_register(text + 1);
     } else if (open) {
         const char *index = strchr(open, ','), *scale = index ? strchr(index + 1, ',') : NULL;
-        operand.number = strtoll(text, NULL, 0);
+        operand.number = parse_constant(text);
         operand.base = open[1] == '%' ? parse_register(open + 2).place : NO_PLACE;
         operand.index = index && index[1] == '%' ? parse_register(index + 2).place : NO_PLACE;
         operand.scale = scale ? (uint8_t)strtoul(scale + 1, NULL, 10) : 1;

@@ -11,15 +11,10 @@
 #include "shell/replay/log.h"
 #include "shell/script.h"
 #include "shell/workload/plan.h"
+#include "tests/fuzz/input.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
-
-struct input {
-    const char *text; /* with a NUL added */
-    size_t bytes;
-    const char *path; /* of a file that holds it */
-};
 
 static void open_session(struct session *session, const char *machine)
 {
@@ -161,24 +156,42 @@ static void state(const struct input *input)
     journal_free(state_file_journal(saved));
 }
 
+/* The input is the answers of a policy that is a program. */
+static void policy(const struct input *input)
+{
+    g_autofree char *script = g_strdup_printf("#!/bin/sh\ncat /proc/%d%s && exec yes no\n", getpid(),
+                                              input->path + strlen("/proc/self"));
+    const char *log =
+        "1 0 -1 60 8 -1 -1 8 60 -1 1 1 1 1 1 1 -1 -1\n2 0 -1 60 4 -1 -1 4 60 -1 1 1 1 1 1 1 -1 -1\n"
+        "3 9 -1 60 2 -1 -1 2 60 -1 1 2 1 1 1 1 -1 -1\n";
+    if (!g_file_set_contents_full("policy", script, -1, G_FILE_SET_CONTENTS_NONE, 0755, NULL) ||
+        !g_file_set_contents_full("log.swf", log, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL))
+        abort();
+    run_on("t3e:8", "replay log.swf --ideal --policy ./policy");
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes)
 {
     static const struct {
         const char *name;
         void (*parse)(const struct input *input);
-    } parsers[] = {{"console", console}, {"machine", machine}, {"workload", workload}, {"swf", job_log},
-                   {"sacct", job_log},   {"batsim", job_log},  {"pbs", job_log},       {"jobs", job_log},
-                   {"table", any_table}, {"faults", faults},   {"packets", packets},   {"graph", graph},
-                   {"state", state},     {"map", map}};
+    } parsers[] = {
+        {"console", console},       {"machine", machine}, {"workload", workload}, {"swf", job_log},
+        {"sacct", job_log},         {"batsim", job_log},  {"pbs", job_log},       {"jobs", job_log},
+        {"table", any_table},       {"faults", faults},   {"packets", packets},   {"graph", graph},
+        {"state", state},           {"map", map},         {"policy", policy},     {"program", fuzz_program},
+        {"assembly", fuzz_assembly}};
     int file = memfd_create("input", 0);
     g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", file);
     g_autoptr(GString) text = g_string_new_len((const char *)data, (gssize)bytes);
     if (write(file, data, bytes) != (ssize_t)bytes)
         abort();
-    for (size_t i = 0; i < G_N_ELEMENTS(parsers); i++) {
-        if (g_strcmp0(parsers[i].name, g_getenv("T3E_FUZZ")) == 0)
-            parsers[i].parse(&(struct input){text->str, bytes, path});
+    size_t i = 0;
+    while (g_strcmp0(parsers[i].name, g_getenv("T3E_FUZZ")) != 0) {
+        if (++i == G_N_ELEMENTS(parsers))
+            g_error("T3E_FUZZ names no parser");
     }
+    parsers[i].parse(&(struct input){text->str, bytes, path});
     return close(file);
 }
