@@ -13,6 +13,7 @@ struct node {
     struct port port;
     struct server manager; /* its process manager */
     logical_pe logical;
+    int32_t in_order; /* from it on, this many logical PEs are consecutive physical ones too */
     enum role role;
     bool spare;            /* a hot spare that is not yet used */
     bool broken;           /* until it is repaired */

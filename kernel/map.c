@@ -91,10 +91,19 @@ static void renumber(struct machine *machine)
     }
 }
 
+static void count_in_order(struct machine *machine)
+{
+    for (logical_pe i = machine->count; i--;) {
+        struct node *node = machine->map[i];
+        node->in_order = i + 1 < machine->count && machine->map[i + 1] == node + 1 ? node[1].in_order + 1 : 1;
+    }
+}
+
 void map_compute(struct machine *machine)
 {
     reset(machine);
     replace_faulty_groups(machine);
     replace_os_pes(machine);
     renumber(machine);
+    count_in_order(machine);
 }

@@ -43,17 +43,19 @@ static inline void splice(struct ranges *set, int32_t from, int32_t to, const st
     set->length = length;
 }
 
-void ranges_add(struct ranges *set, struct range range)
+struct range ranges_add(struct ranges *set, struct range range)
 {
     if (range.count <= 0)
-        return;
+        return range;
     int32_t from = search(set, range.first), to = from;
     logical_pe first = range.first, end = range_end(range);
     for (; to < set->length && set->runs[to].first <= end; to++) {
         first = MIN(first, set->runs[to].first);
         end = MAX(end, range_end(set->runs[to]));
     }
-    splice(set, from, to, &(struct range){first, end - first}, 1);
+    struct range run = {first, end - first};
+    splice(set, from, to, &run, 1);
+    return run;
 }
 
 void ranges_remove(struct ranges *set, struct range range)

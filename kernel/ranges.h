@@ -25,8 +25,9 @@ struct ranges {
 void ranges_clear(struct ranges *set);
 #define AUTO_RANGES __attribute__((cleanup(ranges_clear))) struct ranges
 
-/* Some or all of the range may be in the set already, or absent already. */
-void ranges_add(struct ranges *set, struct range range);
+/* Some or all of the range may be in the set already, or absent already. ranges_add returns the run that
+ * then holds it. */
+struct range ranges_add(struct ranges *set, struct range range);
 void ranges_remove(struct ranges *set, struct range range);
 void ranges_add_all(struct ranges *set, const struct ranges *other);
 void ranges_remove_all(struct ranges *set, const struct ranges *other);

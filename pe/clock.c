@@ -96,7 +96,9 @@ static int32_t node_new(struct wheel *wheel)
 
 static inline void wheel_add(struct wheel *wheel, struct event *event, uint32_t tick)
 {
-    int32_t node = node_new(wheel), last = wheel->last[tick];
+    /* The bit is likelier than the list to be in the host's cache. */
+    int32_t node = node_new(wheel),
+            last = wheel->occupied[tick / 64] >> tick % 64 & 1 ? wheel->last[tick] : 0;
     wheel->nodes[node] = (struct wheel_node){event, last ? wheel->nodes[last].next : node};
     if (last)
         wheel->nodes[last].next = node;

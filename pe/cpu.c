@@ -23,12 +23,23 @@ static time_ns share(time_ns from, time_ns to, int32_t weight, int32_t total)
     return (time_ns)((__int128)to * weight / total - (__int128)from * weight / total);
 }
 
-/* The time for which it has been held since the last call. */
-static time_ns take_held_ns(struct hold_account *holds, time_ns now)
+static time_ns account_ns(const struct hold_account *account, time_ns now)
 {
-    time_ns open_ns = holds->count ? now : 0, held_ns = holds->held_ns + open_ns;
-    holds->held_ns = -open_ns;
-    return held_ns;
+    return account->held_ns + account->count * now;
+}
+
+/* The time for which it has been held since the last call. */
+static time_ns take_held_ns(struct pe *pe, time_ns now)
+{
+    time_ns before_ns = pe->held_ns;
+    pe->held_ns = account_ns(&pe->holds->whole, now) +
+                  account_ns(&pe->holds->each[(uint32_t)pe->number % HOLD_GROUP_PES], now);
+    return pe->held_ns - before_ns;
+}
+
+static void note_busy(struct pe *pe)
+{
+    pe->holds->may_be_busy |= UINT64_C(1) << (uint32_t)pe->number % HOLD_GROUP_PES;
 }
 
 /* A PE that is busy is settled at each change of its holds, so it was held for all of this time or for none.
@@ -36,7 +47,7 @@ static time_ns take_held_ns(struct hold_account *holds, time_ns now)
 void cpu_settle(struct pe *pe)
 {
     time_ns now = pe->clock->now, from = CLAMP(pe->system_until_ns, pe->settled_ns, now), longest = 0;
-    time_ns system_ns = from - pe->settled_ns, held_ns = take_held_ns(pe->holds, now);
+    time_ns system_ns = from - pe->settled_ns, held_ns = take_held_ns(pe, now);
     pe->system_ns += system_ns;
     pe->settled_ns = now;
     int32_t total = total_weight(pe);
@@ -99,7 +110,7 @@ void burst_start(struct burst *burst, struct pe *pe)
         return;
     }
     cpu_settle(pe);
-    pe->holds->may_be_busy = true;
+    note_busy(pe);
     struct burst **end = &pe->bursts;
     while (*end)
         end = &(*end)->next;
@@ -135,7 +146,7 @@ void burst_stop(struct burst *burst)
 time_ns cpu_system(struct pe *pe, time_ns cost_ns)
 {
     cpu_settle(pe);
-    pe->holds->may_be_busy = true;
+    note_busy(pe);
     pe->system_until_ns = MAX(pe->clock->now, pe->system_until_ns) + cost_ns;
     if (pe->bursts)
         plan(pe);
@@ -149,18 +160,36 @@ void cpu_drop_system(struct pe *pe)
     plan(pe);
 }
 
+/* `pes` are the group's. */
+static void settle_busy(struct hold_group *group, struct pe *pes)
+{
+    for (uint64_t busy = group->may_be_busy; busy; busy &= busy - 1) {
+        int index = __builtin_ctzll(busy);
+        struct pe *pe = &pes[index];
+        cpu_settle(pe);
+        if (!pe->bursts && pe->system_until_ns <= pe->clock->now)
+            group->may_be_busy &= ~(UINT64_C(1) << index);
+    }
+}
+
+static void change_holds(struct hold_account *account, int32_t change, time_ns now)
+{
+    account->count += change;
+    account->held_ns -= change * now;
+}
+
 void cpu_hold(struct pe_array *array, int32_t first, int32_t count, int32_t change)
 {
     time_ns now = array->pes->clock->now;
-    for (int32_t i = first; i < first + count; i++) {
-        struct hold_account *holds = &array->holds[i];
-        if (G_UNLIKELY(holds->may_be_busy)) {
-            cpu_settle(&array->pes[i]);
-            holds->may_be_busy = array->pes[i].bursts || array->pes[i].system_until_ns > now;
-        }
-        holds->held_ns += holds->count ? now : 0;
-        holds->count += change;
-        holds->held_ns -= holds->count ? now : 0;
+    for (int32_t end = first + count, part; first < end; first += part) {
+        struct hold_group *group = &array->holds[first / HOLD_GROUP_PES];
+        int32_t index = first % HOLD_GROUP_PES;
+        part = MIN(end - first, HOLD_GROUP_PES - index);
+        settle_busy(group, &array->pes[first - index]);
+        if (part == HOLD_GROUP_PES)
+            change_holds(&group->whole, change, now);
+        for (int32_t i = index; part < HOLD_GROUP_PES && i < index + part; i++)
+            change_holds(&group->each[i], change, now);
     }
 }
 

@@ -36,7 +36,8 @@ time_ns cpu_system(struct pe *pe, time_ns cost_ns);
 void cpu_drop_system(struct pe *pe);
 
 /* While held, the CPU's spare time counts as user time: a replayed job, whose length is given, is there.
- * Changes the number of holds on `count` PEs, from the physical one `first`. */
+ * A `change` of 1 holds `count` PEs, from the physical one `first`, and -1 lets the same ones go. Time may
+ * not pass while a PE has two holds. */
 void cpu_hold(struct pe_array *array, int32_t first, int32_t count, int32_t change);
 
 /* Brings user_ns and system_ns up to now. */

@@ -72,7 +72,7 @@ bool pe_array_init(struct pe_array *array, struct clock *clock, const struct par
         descriptors - array->loop_count * DESCRIPTORS_A_LOOP - MIN(SPARE_DESCRIPTORS, descriptors / 2);
     array->loops = g_new0(struct pe_loop, array->loop_count);
     array->pes = g_new(struct pe, count);
-    array->holds = g_new0(struct hold_account, count);
+    array->holds = g_new0(struct hold_group, count / HOLD_GROUP_PES + 1);
     int32_t core_count = (int32_t)params_integer(params, "pe.cores");
     double byte_ns = 1000.0 / (double)params_integer(params, "pe.core_bandwidth");
     time_ns latency_ns = params_integer(params, "pe.core_latency");
@@ -80,7 +80,7 @@ bool pe_array_init(struct pe_array *array, struct clock *clock, const struct par
         array->pes[i] = (struct pe){.clock = clock,
                                     .loop = &array->loops[i % array->loop_count],
                                     .number = i,
-                                    .holds = &array->holds[i],
+                                    .holds = &array->holds[i / HOLD_GROUP_PES],
                                     .cores = core_count,
                                     .core_byte_ns = byte_ns,
                                     .core_latency_ns = latency_ns,

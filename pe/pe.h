@@ -6,11 +6,19 @@
 
 #include <uv.h>
 
-/* What cpu_hold needs of a PE. These lie side by side, since one job may hold many thousands. */
+/* How long cpu_hold has held something. */
 struct hold_account {
-    time_ns held_ns; /* since the last cpu_settle; while it is held, add the time now */
-    int32_t count;
-    bool may_be_busy; /* with system work or bursts */
+    time_ns held_ns; /* add the time now for each hold that lasts */
+    int64_t count;
+};
+
+/* One job may hold many thousands of PEs, so a group of neighbours can be held as a whole. A PE has been held
+ * for the sum of its own account and its group's. */
+enum { HOLD_GROUP_PES = 64 };
+struct hold_group {
+    struct hold_account whole;
+    uint64_t may_be_busy; /* a bit for each PE that may have system work or bursts */
+    struct hold_account each[HOLD_GROUP_PES];
 };
 
 struct pe {
@@ -19,9 +27,9 @@ struct pe {
     int32_t number; /* physical: its node in the network */
 
     /* The CPU's account, kept by cpu.c and current as of the last cpu_settle. */
-    struct hold_account *holds;
+    struct hold_group *holds;
     struct burst *bursts;
-    time_ns settled_ns, system_until_ns, user_ns, system_ns;
+    time_ns settled_ns, system_until_ns, user_ns, system_ns, held_ns;
 
     /* Messages between its cores; see ipc/shared_memory.h. */
     int32_t cores;
@@ -36,7 +44,7 @@ struct pe {
 /* All the PEs of a machine, and the loops that they run on. */
 struct pe_array {
     struct pe *pes;
-    struct hold_account *holds;
+    struct hold_group *holds;
     struct pe_loop *loops;
     int32_t count, loop_count;
     int64_t spare_descriptors; /* of the host, once every loop is open */

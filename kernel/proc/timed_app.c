@@ -34,8 +34,7 @@ static void hold_cpus(struct timed_app *timed, int32_t change)
     for (int32_t i = 0; i < timed->held.length; i++) {
         struct node **map = machine->map + timed->held.runs[i].first, **end = map + timed->held.runs[i].count;
         for (int32_t count; map < end; map += count) {
-            for (count = 1; map + count < end && map[count] == map[0] + count;)
-                count++;
+            count = MIN(map[0]->in_order, (int32_t)(end - map));
             cpu_hold(&machine->hardware, map[0]->pe->number, count, change);
         }
     }

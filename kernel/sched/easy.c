@@ -73,6 +73,16 @@ static void choose_place(struct backfill *fill, const struct ranges *open, const
     }
 }
 
+/* Returns the room that its PEs are then part of. Unless they may be scattered, those in a lane are one run.
+ */
+static int32_t give_back(const struct grm *grm, struct ranges *free, const struct due *due)
+{
+    if (!grm->rules.scattered)
+        return ranges_add(free, (struct range){due->first, due->size}).count;
+    ranges_add_all(free, &due->app->place);
+    return free->total;
+}
+
 /* It may first fit when an application is due, or when a reservation for maintenance ends. */
 static void place_in_lane(struct backfill *fill, int32_t lane)
 {
@@ -92,10 +102,8 @@ static void place_in_lane(struct backfill *fill, int32_t lane)
         for (; i < grm->due->len && due_at(grm, &due[i]) == when; i++) {
             if (due[i].lane != lane)
                 continue;
-            ranges_add_all(&then, &due[i].app->place);
-            room = grm->rules.scattered
-                       ? then.total
-                       : MAX(room, ranges_run_of(&then, due[i].app->place.runs->first).count);
+            int32_t freed = give_back(grm, &then, &due[i]);
+            room = MAX(room, freed);
         }
         if (room < fill->head->size)
             continue;
