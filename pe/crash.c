@@ -1,10 +1,9 @@
 #include "pe/crash.h"
 
-#include "pe/prefetch.h"
+#include "pe/guarded.h"
 #include "pe/task.h"
+#include "pe/watchdog.h"
 
-#include <string.h>
-#include <unistd.h>
 #include <unwind.h>
 
 /* libgcc's unwinder knows only the files that the host loaded, unless it is told. */
@@ -13,10 +12,6 @@ void *__deregister_frame_info(const void *frames);
 
 extern char *__glib_assert_msg;
 
-static volatile sig_atomic_t watchdog_has_fired;
-static const struct clock *watched_clock;
-static _Thread_local void *copy_failed[5];
-static _Thread_local volatile sig_atomic_t copying;
 static _Thread_local struct crash found; /* not on the stack, which a failed walk jumps across */
 
 static void add_frame(const char *place)
@@ -39,16 +34,16 @@ static _Unwind_Reason_Code note_frame(struct _Unwind_Context *context, void *ste
 __attribute__((noinline)) static void walk_stack(void)
 {
     int steps_left = 100;
-    if (__builtin_setjmp(copy_failed))
+    if (__builtin_setjmp(guard.failed))
         return;
-    copying = true;
+    guard.is_up = true;
     _Unwind_Backtrace(note_frame, &steps_left);
     /* The unwinder stops at an upcall. Beyond it, the calls that made the upcalls are known. */
     for (const struct upcall *upcall = current_task->gate.upcall; upcall; upcall = upcall->outer) {
         if (upcall->call)
             add_frame((const char *)gate_call_site(upcall->call) - 1);
     }
-    copying = false;
+    guard.is_up = false;
 }
 
 /* NULL if the module has no unwind tables. */
@@ -104,9 +99,9 @@ __attribute__((noinline)) void crash_now(int signal, const char *cause)
 
 __attribute__((noinline)) static void take_fatal_signal(int number, const siginfo_t *info)
 {
-    if (copying) {
-        copying = false;
-        __builtin_longjmp(copy_failed, 1);
+    if (guard.is_up) {
+        guard.is_up = false;
+        __builtin_longjmp(guard.failed, 1);
     }
     bool has_address = (number == SIGSEGV || number == SIGBUS) && info->si_code != SI_KERNEL;
     const char *cause = number == SIGFPE && info->si_code == FPE_INTDIV ? "integer division by zero" : NULL;
@@ -125,46 +120,6 @@ IN_HANDLER static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSE
     take_fatal_signal(number, info);
 }
 
-void crash_cut_off(struct host_thread *thread, struct task *task)
-{
-    task->cut_off = true;
-    pthread_kill(thread->id, SIGALRM);
-}
-
-/* The main thread may be stuck in one task and then wait for another, so the alarm is set again. */
-__attribute__((noinline)) static void take_watchdog(void)
-{
-    struct host_thread *thread = this_thread(), *stuck = thread->awaited ? thread->awaited : thread;
-    struct task *task = stuck->task;
-    if (thread == &main_thread)
-        crash_watchdog_arm(watched_clock);
-    if (!task)
-        return;
-    if (thread == &main_thread)
-        watchdog_has_fired = true;
-    if (stuck != thread) {
-        crash_cut_off(stuck, task);
-        return;
-    }
-    copying = false;
-    task->cut_off = true;
-    crash_now(SIGINT, "interrupted while no virtual time was passing");
-}
-
-IN_HANDLER static void on_watchdog(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
-{
-    /* The host may give an alarm to any thread, but it is the main one's. */
-    if (info->si_code != SI_TKILL && gettid() != getpid()) {
-        tgkill(getpid(), getpid(), number);
-        return;
-    }
-    if (current_task && this_thread() != &main_thread && !current_task->cut_off)
-        return;
-    if (current_task)
-        gate_restore_thread_pointer();
-    take_watchdog();
-}
-
 void crash_handlers_install(void)
 {
     if (!thread_prepare())
@@ -175,64 +130,6 @@ void crash_handlers_install(void)
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
     for (size_t i = 0; i < G_N_ELEMENTS(fatal); i++)
         sigaction(fatal[i], &action, NULL);
-    action.sa_sigaction = on_watchdog;
+    action.sa_sigaction = watchdog_on_alarm;
     sigaction(SIGALRM, &action, NULL);
-}
-
-/* With many ranks a message's data is seldom in the host's cache. Beyond 2 KB glibc copies by `rep movsb`,
- * which on AMD's processors then takes twice as long as its loop does for a piece that was fetched ahead. */
-static void copy_in_pieces(char *to, const char *from, size_t bytes)
-{
-    enum { PIECE_BYTES = 2048 };
-    if ((uintptr_t)to - (uintptr_t)from < bytes) { /* a piece would overwrite the next */
-        memmove(to, from, bytes);
-        return;
-    }
-    for (size_t piece; bytes; bytes -= piece, to += piece, from += piece) {
-        piece = MIN(bytes, PIECE_BYTES);
-        prefetch(from, piece);
-        prefetch(to, piece);
-        memmove(to, from, piece);
-    }
-}
-
-bool guarded_copy(void *to, const void *from, size_t bytes)
-{
-    if (!bytes)
-        return true;
-    if (!to || !from)
-        return false;
-    if (__builtin_setjmp(copy_failed))
-        return false;
-    copying = true;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    copy_in_pieces(to, from, bytes);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    copying = false;
-    return true;
-}
-
-void crash_watchdog_start(const struct clock *clock)
-{
-    watched_clock = clock;
-    alarm(1);
-}
-
-void crash_watchdog_arm(const struct clock *clock)
-{
-    if ((clock && clock->is_running) || current_task || main_thread.awaited)
-        crash_watchdog_start(clock);
-}
-
-void crash_watchdog_disarm(void)
-{
-    alarm(0);
-    watched_clock = NULL;
-}
-
-bool crash_watchdog_has_fired(void)
-{
-    bool has_fired = watchdog_has_fired;
-    watchdog_has_fired = false;
-    return has_fired;
 }

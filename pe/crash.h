@@ -30,22 +30,3 @@ void crash_walk_stack(struct crash *crash);
 
 /* For the main thread, any number of times. */
 void crash_handlers_install(void);
-
-/* The one way in and out of a program's memory. False if either range is not mapped; the caller then blames
- * the buffer's owner, whoever happens to be running. The ranges may overlap. */
-G_GNUC_WARN_UNUSED_RESULT bool guarded_copy(void *to, const void *from, size_t bytes);
-
-/* For the handler of Ctrl-C: if the present event has still not ended a second later, the task that holds it
- * up ends with SIGINT. A loop in code that does not count never yields. */
-struct clock;
-void crash_watchdog_arm(const struct clock *clock);
-void crash_watchdog_disarm(void);
-
-/* Ends the task at once, as the watchdog does, if that other thread is running it. */
-void crash_cut_off(struct host_thread *thread, struct task *task);
-
-/* As crash_watchdog_arm, before an event that is known never to end. */
-void crash_watchdog_start(const struct clock *clock);
-
-/* Whether it has ended a task since this was last asked. */
-bool crash_watchdog_has_fired(void);

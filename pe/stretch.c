@@ -1,8 +1,8 @@
 #include "pe/stretch.h"
 
-#include "pe/crash.h"
 #include "pe/host_memory.h"
 #include "pe/task.h"
+#include "pe/watchdog.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -99,7 +99,7 @@ static void await(struct stretch *stretch, int slices)
         else
             g_usleep(NAP_US);
         if (stretch->is_closing && main_thread.awaited && now_us - since_us > CUT_US) {
-            crash_cut_off(main_thread.awaited, stretch->task);
+            watchdog_cut_off(main_thread.awaited, stretch->task);
             since_us = now_us;
         }
         main_thread.awaited = NULL;

@@ -2,8 +2,8 @@
 
 #include "kernel/machine_file.h"
 #include "kernel/sched/grm.h"
-#include "pe/crash.h"
 #include "pe/units.h"
+#include "pe/watchdog.h"
 #include "shell/command.h"
 #include "shell/journal/journal.h"
 #include "shell/output.h"
@@ -22,7 +22,7 @@ static void on_interrupt(G_GNUC_UNUSED int number)
 {
     interruptible->interrupted = true;
     interruptible->clock.stop = true;
-    crash_watchdog_arm(&interruptible->clock);
+    watchdog_arm(&interruptible->clock);
 }
 
 static bool is_awaited(const struct session *session, const struct app *app)
@@ -207,7 +207,7 @@ static void run_clock(struct session *session)
             show_progress(session);
     }
     if (session->interrupted)
-        crash_watchdog_disarm();
+        watchdog_disarm();
 }
 
 void session_step(struct session *session)
@@ -215,7 +215,7 @@ void session_step(struct session *session)
     session->clock.stop = false;
     clock_run(&session->clock, EVENTS_BETWEEN_LOOKS);
     if (session->interrupted)
-        crash_watchdog_disarm();
+        watchdog_disarm();
     if (session->clock.stop)
         attend(session);
 }

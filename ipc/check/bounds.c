@@ -2,6 +2,7 @@
  */
 #include "ipc/check/state.h"
 #include "ipc/check/variables.h"
+#include "pe/guarded.h"
 
 enum { MOST_RUNS = 64 };
 

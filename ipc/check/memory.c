@@ -1,5 +1,6 @@
 /* The checks on the data of one buffer or two: contents, overlap and types. */
 #include "ipc/check/state.h"
+#include "pe/guarded.h"
 
 enum { MOST_TYPE_RUNS = 1024 };
 

@@ -1,6 +1,6 @@
 /* Walks the program's buffers as their datatypes say, to move data in and out. */
 #include "ipc/mpi/datatype.h"
-#include "pe/crash.h"
+#include "pe/guarded.h"
 
 enum { LOWEST_ADDRESS = 4096 };
 

@@ -2,7 +2,7 @@
 #include "ipc/shmem/request.h"
 
 #include "ipc/check/check.h"
-#include "pe/crash.h"
+#include "pe/guarded.h"
 
 /* A rank stalls while a window is under way. An access counts for at least a packet. */
 enum { PACKET_BYTES = 64, WINDOW_BYTES = 512 * PACKET_BYTES };

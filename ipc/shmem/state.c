@@ -1,6 +1,6 @@
 /* SHMEM's state, its costs, and the checked ways into a rank's own memory. */
 #include "ipc/shmem/heap.h"
-#include "pe/crash.h"
+#include "pe/guarded.h"
 #include "torus/wire.h"
 
 #include <math.h>

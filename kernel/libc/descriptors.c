@@ -3,6 +3,7 @@
 #include "kernel/libc/terminal.h"
 #include "kernel/syscalls/descriptors.h"
 #include "kernel/syscalls/strace.h"
+#include "pe/guarded.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "kernel/libc/descriptors.h"
 #include "kernel/proc/family.h"
 #include "kernel/syscalls/assistant.h"
+#include "pe/guarded.h"
 
 #include <limits.h>
 #include <poll.h>

@@ -5,6 +5,7 @@
 #include "kernel/proc/diagnosis.h"
 #include "kernel/servers/servers.h"
 #include "kernel/syscalls/assistant.h"
+#include "pe/guarded.h"
 #include "pe/names.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The system calls that take a descriptor. */
 #include "kernel/syscalls/descriptors.h"
 #include "kernel/syscalls/file.h"
-#include "pe/crash.h"
+#include "pe/guarded.h"
 
 #include <errno.h>
 #include <fcntl.h>

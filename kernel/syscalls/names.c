@@ -1,7 +1,7 @@
 /* The system calls that take a path. */
 #include "kernel/syscalls/descriptors.h"
 #include "kernel/syscalls/file.h"
-#include "pe/crash.h"
+#include "pe/guarded.h"
 #include "pe/random.h"
 
 #include <errno.h>

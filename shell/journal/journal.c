@@ -2,8 +2,8 @@
 #include "shell/journal/journal.h"
 
 #include "kernel/syscalls/undo.h"
-#include "pe/crash.h"
 #include "pe/inputs.h"
+#include "pe/watchdog.h"
 #include "shell/command.h"
 #include "shell/outfile.h"
 #include "shell/report/history.h"
@@ -135,7 +135,7 @@ int journal_record(struct session *session, struct call *call,
     int status = run(session, call, &has_acted, &entry.is_cut);
     set_deaf(journal, true);
     entry.end = journal_now(session);
-    entry.cuts_off = crash_watchdog_has_fired();
+    entry.cuts_off = watchdog_has_fired();
     entry.is_cut |= entry.cuts_off;
     if (is_watch)
         stand_for_time(&entry);

@@ -2,8 +2,8 @@
 #include "shell/journal/journal.h"
 
 #include "kernel/syscalls/undo.h"
-#include "pe/crash.h"
 #include "pe/units.h"
+#include "pe/watchdog.h"
 #include "shell/command.h"
 #include "shell/output.h"
 #include "shell/progress.h"
@@ -29,7 +29,7 @@ int64_t journal_allow_events(struct session *session, int64_t most)
     }
     /* Its last event never ended by itself, and will not now. */
     if (cut->cuts_off && left == 1)
-        crash_watchdog_start(&session->clock);
+        watchdog_start(&session->clock);
     return left <= 0 ? most : MIN(most, MAX(1, left - cut->cuts_off));
 }
 
@@ -46,7 +46,7 @@ static bool rerun_entry(struct session *session, const struct journal_entry *ent
                 call_new(session, entry->words, entry->background, entry->is_from_stdin ? "stdin:1" : NULL));
     clock_cancel(&session->clock, &journal->cut_timer);
     journal->cut = NULL;
-    crash_watchdog_disarm();
+    watchdog_disarm();
     if (journal->has_reached_cut)
         session->interrupted = false;
     return !session->interrupted;

@@ -2,8 +2,8 @@
  * takes the next that is left, and no result depends on which one did. */
 #include "shell/netsim/netsim.h"
 
-#include "pe/crash.h"
 #include "pe/threads.h"
+#include "pe/watchdog.h"
 #include "shell/progress.h"
 
 #include <stdatomic.h>
@@ -96,7 +96,7 @@ static bool take_point(struct call *call, struct point *point, json_t *results, 
     }
     if (point->result)
         return true;
-    crash_watchdog_disarm();
+    watchdog_disarm();
     call->status = STATUS_INTERRUPTED;
     return fail(error, "netsim was interrupted");
 }

@@ -1,9 +1,10 @@
-/* The clock, sets of ranges and SN6702's shape, against plain models and published figures. */
+/* The clock, sets of ranges, CPUs' accounts and SN6702's shape, against plain models and published figures.
+ */
 #include "tests/unit/unit.h"
 
 #include "kernel/ranges.h"
-#include "pe/clock.h"
-#include "pe/crash.h"
+#include "pe/cpu.h"
+#include "pe/guarded.h"
 #include "torus/routing.h"
 
 static struct event events[500];
@@ -44,13 +45,48 @@ TEST(ranges_agree_with_a_bit_set)
         struct range range = {(int32_t)random_below(&random, 54), (int32_t)random_below(&random, 9)};
         uint64_t mask = ((UINT64_C(1) << range.count) - 1) << range.first;
         bool add = random_below(&random, 2);
-        (add ? ranges_add : ranges_remove)(&set, range);
+        if (add) {
+            struct range run = ranges_add(&set, range), found = ranges_run_of(&set, range.first);
+            assert_true(!range.count || (run.first == found.first && run.count == found.count));
+        } else {
+            ranges_remove(&set, range);
+        }
         bits = add ? bits | mask : bits & ~mask;
         assert_int_equal(set.total, __builtin_popcountll(bits));
         assert_int_equal(set.length, __builtin_popcountll(bits & ~(bits << 1)));
         for (int pe = 0; pe < 64; pe++)
             assert_int_equal(ranges_contain(&set, pe), bits >> pe & 1);
     }
+}
+
+/* System work is at the start of a step, and takes 3 of its 10 ns. */
+TEST(held_time_is_user_time_on_each_pe)
+{
+    enum { PES = 300 };
+    struct clock clock;
+    struct pe_array array;
+    struct params *params = params_new();
+    struct random random = {3};
+    time_ns expected_ns[PES] = {0};
+    clock_init(&clock);
+    assert_true(pe_array_init(&array, &clock, params, PES, 0, NULL));
+    for (int step = 0; step < 2000; step++, clock.now += 5) {
+        int32_t first = (int32_t)random_below(&random, PES), busy = (int32_t)random_below(&random, PES);
+        int32_t count = 1 + (int32_t)random_below(&random, PES - first);
+        cpu_system(&array.pes[busy], 3);
+        cpu_hold(&array, first, count, 1);
+        clock.now += 10;
+        cpu_hold(&array, first, count, -1);
+        for (int32_t pe = first; pe < first + count; pe++)
+            expected_ns[pe] += pe == busy ? 7 : 10;
+    }
+    for (int pe = 0; pe < PES; pe++) {
+        cpu_settle(&array.pes[pe]);
+        assert_int_equal(array.pes[pe].user_ns, expected_ns[pe]);
+    }
+    pe_array_destroy(&array);
+    params_free(params);
+    clock_destroy(&clock);
 }
 
 TEST(direction_order_reaches_all_of_sn6702)
@@ -92,6 +128,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(events_fire_by_time_then_order),
                                        cmocka_unit_test(ranges_agree_with_a_bit_set),
+                                       cmocka_unit_test(held_time_is_user_time_on_each_pe),
                                        cmocka_unit_test(a_guarded_copy_is_exact_at_any_alignment),
                                        cmocka_unit_test(direction_order_reaches_all_of_sn6702)};
     return cmocka_run_group_tests(tests, NULL, NULL);
