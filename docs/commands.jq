@@ -5,7 +5,7 @@ def option:
     + " | \(.help | escaped) |";
 def command:
     "", "### \(.name)", "",
-    "`\([.name, (if .options != [] then "[OPTIONS]" else empty end), .operands // empty] | join(" "))`", "",
+    "`\([.name, (if .options != [] then "[OPTIONS]" else empty end), (.operands // "" | select(. != ""))] | join(" "))`", "",
     ([.summary + ".", .details // empty] | join(" ") | escaped),
     if .options != [] then "", "| Option | Meaning |", "|---|---|", (.options[] | option) else empty end;
 
