@@ -86,7 +86,7 @@ test_no_one_elses_change_is_undone() {
 test_a_saved_machine_goes_on_in_a_new_process() {
     write_scribe
     rm log
-    echo 'int main(void) { int n; scanf("%d", &n); sleep(n); }' | t3ecc -w -include stdio.h -xc - -o sleeper
+    echo 'int main(void) { int n; scanf("%d", &n); sleep(n); }' | t3ecc -w -include stdio.h -include unistd.h -xc - -o sleeper
     local first='mpprun -n 1 ./sleeper; mpprun -n 4 busy 9s & at 8s fault pe 2; watch 1s; replay demo & run 3s' rest='wait; ps -a; log'
     echo 2 | results --seed 5 -m t3e:64 --set pe.mhz=300 -c "$first; save state; $rest"
     tail -n 2 out >expected

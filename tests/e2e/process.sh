@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 # The boundary round a rank: nothing of the host's comes in, and no mistake gets out.
 
-# program FLAGS...: builds the C on standard input into ./a.out.
+# program FLAGS...: builds the C on standard input into ./a.out. It need not declare what it calls.
 program() {
-    t3ecc -w -g -xc - "$@"
+    t3ecc -w -Wno-error=implicit-function-declaration -g -xc - "$@"
 }
 
 # survives STATUS ARGUMENTS...: mpprun ends with that status, and the next command works.
@@ -80,7 +80,7 @@ test_a_library_goes_through_the_gate() {
     exits 0 t3e mpprun -n 1 --strace ./library_descriptor
     [ "$(zcat b.gz)" = "a line" ]
     says err "write(3,"
-    echo 'long rand64(void) { return 64; } void leave(void) { exit(9); }' | t3ecc -w -xc - -shared -o libown.so
+    program -shared -o libown.so <<<'long rand64(void) { return 64; } void leave(void) { exit(9); }'
     program -xnone libown.so "-Wl,-rpath,$PWD" <<<'int main() { if (rand64() == 64) leave(); }'
     survives 9 -n 2 ./a.out
 }
