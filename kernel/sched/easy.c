@@ -73,13 +73,12 @@ static void choose_place(struct backfill *fill, const struct ranges *open, const
     }
 }
 
-/* Returns the room that its PEs are then part of. Unless they may be scattered, those in a lane are one run.
- */
-static int32_t give_back(const struct grm *grm, struct ranges *free, const struct due *due)
+/* Returns the room that its PEs are then part of. Unless they may be scattered, they are one run. */
+static int32_t give_back(const struct grm *grm, struct ranges *free, const struct app *app)
 {
     if (!grm->rules.scattered)
-        return ranges_add(free, (struct range){due->first, due->size}).count;
-    ranges_add_all(free, &due->app->place);
+        return ranges_add(free, app->place.runs[0]).count;
+    ranges_add_all(free, &app->place);
     return free->total;
 }
 
@@ -102,7 +101,7 @@ static void place_in_lane(struct backfill *fill, int32_t lane)
         for (; i < grm->due->len && due_at(grm, &due[i]) == when; i++) {
             if (due[i].lane != lane)
                 continue;
-            int32_t freed = give_back(grm, &then, &due[i]);
+            int32_t freed = give_back(grm, &then, due[i].app);
             room = MAX(room, freed);
         }
         if (room < fill->head->size)

@@ -36,7 +36,6 @@ struct due {
     time_ns when;
     struct app *app;
     int32_t apid, size, lane;
-    logical_pe first;
 };
 
 /* The calls that launch, move and end applications, to the GRM, to psched and to PEs' process managers. */

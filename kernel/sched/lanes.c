@@ -16,7 +16,7 @@ static unsigned due_position(const GArray *due, const struct app *app)
 
 void lanes_take(struct grm *grm, struct app *app)
 {
-    struct due entry = {app->due_ns, app, app->apid, app->size, app->lane, app->place.runs->first};
+    struct due entry = {app->due_ns, app, app->apid, app->size, app->lane};
     g_array_insert_val(grm->due, due_position(grm->due, app), entry);
     ranges_remove_all(&grm->lanes[app->lane].free, &app->place);
 }
