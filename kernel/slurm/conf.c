@@ -203,9 +203,8 @@ static const struct conf_line *find_node_set(const struct conf *conf, const char
 static bool count_visits(struct conf *conf, unsigned hosts, GError **error)
 {
     conf->visits += hosts;
-    return conf->visits <= MOST_VISITS ||
-           fail(error, "there are too many partitions for so many nodes: over %s pairs",
-                count_text(MOST_VISITS).text);
+    return conf->visits <= MOST_VISITS || fail(error, "there are too many partitions for a site of %s nodes",
+                                               count_text(conf->ordered->len).text);
 }
 
 /* With a feature of NULL, all of them. */

@@ -15,7 +15,7 @@ struct meters *meters_new(const struct params *params, int32_t ranks)
     struct meters *meters = g_new(struct meters, 1);
     *meters = (struct meters){.model = cost_model_new(params), .ranks = ranks, .store.used = 1};
     meters->by_sharers = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    meters->plans = g_malloc0_n(ranks, sizeof *meters->plans);
+    meters->plans = g_new0(struct priced_plan, (size_t)ranks * MOST_PLANS);
     const struct cost_model *model = meters->model;
     uint64_t steps =
         1 + model->prices_memory * ranks * (cache_steps(&model->first) + cache_steps(&model->last));
@@ -54,7 +54,7 @@ struct meter *meter_new(struct meters *meters, const char *base, int32_t sharers
     struct meter *meter = g_new0(struct meter, 1);
     meter->model = model_for(meters, sharers);
     g_assert(meters->given < meters->ranks);
-    meter->plans = meters->plans[meters->given++];
+    meter->plans = &meters->plans[(size_t)meters->given++ * MOST_PLANS];
     meter->base = base;
     meter->caches.store = &meters->store;
     meter->credit = FIRST_CREDIT / meters->ranks;

@@ -50,10 +50,9 @@ struct meter {
 /* What the meters of one application's ranks share. */
 struct meters {
     struct cost_model *model;
-    GHashTable *by_sharers; /* copies of it, by the number of ranks on a PE */
-    int32_t ranks, given;   /* the second counts the meters so far */
-    struct priced_plan (
-        *plans)[MOST_PLANS]; /* by meter. Few programs have any, and then these take no memory */
+    GHashTable *by_sharers;    /* copies of it, by the number of ranks on a PE */
+    int32_t ranks, given;      /* the second counts the meters so far */
+    struct priced_plan *plans; /* of all the meters, kept apart so that unused ones take no memory */
     struct line_store store;
     size_t store_bytes;
 };
