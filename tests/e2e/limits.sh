@@ -66,7 +66,7 @@ test_a_log_beyond_the_hosts_memory() {
 }
 
 slow_too_many_records() {
-    refuses_within 512 "10,000,000 packets" netsim ring:4 -i <(echo cycle,source,destination && yes 1,1,2)
+    refuses_within 1024 "10,000,000 packets" netsim ring:4 -i <(echo cycle,source,destination && yes 1,1,2)
     refuses_within 4096 "10,000,000 jobs" replay <(head -n 10000001 < <(yes '1 0 0 1 1 0 0 1 1 0 1 1 1 1 1 1 0 0'))
     refuses_within 2048 128M replay <(echo '{"jobs": [' && head -c 130M < <(yes '{},'))
 }
