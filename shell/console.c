@@ -52,6 +52,21 @@ static void drop_line(void)
     rl_redisplay();
 }
 
+/* False if a signal came first. Ctrl-C is held back but for the wait itself, or one that came just before it
+ * would be seen only after the next key. */
+static bool await_key(FILE *stream)
+{
+    sigset_t interrupt, before;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &interrupt, &before);
+    bool is_ready =
+        !rl_pending_signal() &&
+        (ppoll(&(struct pollfd){fileno(stream), POLLIN}, 1, NULL, &before) >= 0 || errno != EINTR);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_ready && !rl_pending_signal();
+}
+
 /* Ctrl-C drops the line. A search is left first, by the key that readline has for that. */
 static int read_key(FILE *stream)
 {
@@ -61,7 +76,7 @@ static int read_key(FILE *stream)
             return CTRL('G');
         if (current->interrupted)
             drop_line();
-    } while (poll(&(struct pollfd){fileno(stream), POLLIN}, 1, -1) < 0 && errno == EINTR);
+    } while (!await_key(stream));
     return rl_getc(stream);
 }
 
