@@ -43,16 +43,18 @@ bool coprocess_start(struct coprocess *process, const char *path, time_ns patien
     return true;
 }
 
-/* Returns its wait status. */
+/* Returns its wait status. Its output stays open while it lives: a write to a closed socket brings a signal or
+ * an error, by the instant at which it comes, and the program would then complain on some runs only. */
 static int reap(struct coprocess *process)
 {
     int status = 0;
-    close(process->socket);
+    shutdown(process->socket, SHUT_WR);
     for (int waited_ms = 0; waitpid(process->pid, &status, WNOHANG) == 0; waited_ms++) {
         if (waited_ms == EXIT_WITHIN_MS)
             kill(process->pid, SIGKILL);
         g_usleep(1000);
     }
+    close(process->socket);
     process->pid = 0;
     return status;
 }

@@ -151,6 +151,14 @@ test_a_policy_may_choose_pes_and_be_woken() {
     says jobs.csv ,5-6,
 }
 
+test_a_policy_may_write_after_its_last_answer() {
+    jobs_are 0,100,2,a
+    answers '{"start": [1]}'
+    echo 'echo goodbye && touch ended' >>policy
+    starts 0 ./policy -m t3e:8
+    [ -e ended ]
+}
+
 test_a_broken_policy_ends_the_replay() {
     local replay=(-m t3e:4 replay "$LOGS/nodes.txt" --ideal --policy ./policy --policy-timeout 1s) case
     for case in 'start 1|not a JSON object' '{"start": [9]}|no job with the id 9' '{"start": [1, 1]}|not waiting' \
