@@ -126,7 +126,7 @@ LIBC(unsigned long, getauxval, (unsigned long key))
 
 LIBC(int, getrlimit, (int resource, struct rlimit *limit))
 {
-    rlim_t most = resource == RLIMIT_STACK    ? current_rank()->image.stack_bytes
+    rlim_t most = resource == RLIMIT_STACK    ? current_rank()->image.stack_bytes / PAGE_BYTES * PAGE_BYTES
                   : resource == RLIMIT_NOFILE ? FILE_MOST_DESCRIPTORS
                   : resource == RLIMIT_CORE   ? 0
                                               : RLIM_INFINITY;

@@ -14,6 +14,9 @@
 /* t3ecc has large frames probe the stack page by page, so they cannot step over this. */
 enum { GUARD_BYTES = 64 * 1024 };
 
+/* The stack's top shares a page with the variables, so a shallow stack takes none of its own. */
+enum { STACK_TOP_BYTES = 512 };
+
 /* Linux allows 65,530 by default. The rest are for the emulator, and for programs' own mmap and dlopen. */
 static int spare_mappings = 58000;
 
@@ -134,9 +137,10 @@ static bool map_image(struct image *image)
 
 bool image_load(struct image *image, struct program *program, struct image_sizes sizes, GError **error)
 {
+    size_t page_bytes = round_up(STACK_TOP_BYTES + sizes.variable_bytes, PAGE_BYTES);
     *image = (struct image){.program = program,
-                            .stack_bytes = round_up(sizes.stack_bytes, PAGE_BYTES),
-                            .variable_bytes = round_up(sizes.variable_bytes, PAGE_BYTES),
+                            .stack_bytes = round_up(sizes.stack_bytes, PAGE_BYTES) + STACK_TOP_BYTES,
+                            .variable_bytes = page_bytes - STACK_TOP_BYTES,
                             .heap_bytes = round_up(sizes.heap_bytes, PAGE_BYTES),
                             .is_guarded = spare_mappings >= mappings_of_guarded(program)};
     if (!image->is_guarded && host_memory_is_spent())
