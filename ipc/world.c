@@ -1,5 +1,6 @@
 #include "ipc/world.h"
 
+#include "ipc/rank_memory.h"
 #include "ipc/watch/watch.h"
 #include "pe/cost/meter.h"
 #include "pe/host_memory.h"
@@ -133,6 +134,8 @@ void world_fail(struct world *world, int status, const char *format, ...)
 
 void rank_attend(struct rank *rank, const char *call, bool system)
 {
+    rank->task.needs_attention = rank->world->watch != NULL;
+    rank_memory_give_spare(rank);
     if (rank->task.is_over_host_memory)
         crash_now(SIGKILL, HOST_MEMORY_CAUSE);
     if (rank->world->watch)
@@ -179,86 +182,6 @@ void rank_ended(struct rank *rank)
         watch_end(rank);
     rank->world->living--;
     world_release(rank->world);
-}
-
-bool rank_memory_take(struct rank *rank, int64_t bytes)
-{
-    if (!pe_memory_take(rank->endpoint.pe, bytes))
-        return false;
-    rank->memory_bytes += bytes;
-    rank->peak_memory_bytes = MAX(rank->peak_memory_bytes, rank->memory_bytes);
-    return true;
-}
-
-void rank_memory_give(struct rank *rank, int64_t bytes)
-{
-    rank->memory_bytes -= bytes;
-    if (bytes)
-        pe_memory_give(rank->endpoint.pe, bytes);
-}
-
-void rank_move(struct rank *rank, struct pe *pe)
-{
-    g_assert(rank->task.paused);
-    pe_memory_give(rank->endpoint.pe, rank->memory_bytes);
-    pe->memory_used_bytes += rank->memory_bytes;
-    rank->endpoint.pe = rank->task.pe = pe;
-}
-
-void *rank_alloc(struct rank *rank, size_t bytes, size_t alignment)
-{
-    void *pointer = heap_alloc(&rank->heap, bytes, alignment);
-    if (!pointer || rank_memory_take(rank, (int64_t)heap_size(&rank->heap, pointer)))
-        return pointer;
-    heap_free(&rank->heap, pointer);
-    return NULL;
-}
-
-bool rank_free(struct rank *rank, void *pointer)
-{
-    size_t bytes = heap_size(&rank->heap, pointer);
-    if (!bytes || (int64_t)bytes > rank->memory_bytes)
-        return false;
-    heap_free(&rank->heap, pointer);
-    rank_memory_give(rank, (int64_t)bytes);
-    return true;
-}
-
-bool rank_resize(struct rank *rank, void *pointer, size_t bytes)
-{
-    size_t old_bytes = heap_size(&rank->heap, pointer);
-    if (!heap_resize(&rank->heap, pointer, bytes))
-        return false;
-    int64_t growth = (int64_t)heap_size(&rank->heap, pointer) - (int64_t)old_bytes;
-    if (growth <= 0) {
-        rank_memory_give(rank, MIN(-growth, rank->memory_bytes));
-        return true;
-    }
-    if (rank_memory_take(rank, growth))
-        return true;
-    /* What is too small to cut off again stays with the block. */
-    heap_resize(&rank->heap, pointer, old_bytes);
-    growth = (int64_t)(heap_size(&rank->heap, pointer) - old_bytes);
-    rank->memory_bytes += growth;
-    rank->endpoint.pe->memory_used_bytes += growth;
-    return false;
-}
-
-/* The program gets an address within the block, which free refuses. */
-void *rank_lend(struct rank *rank, size_t bytes)
-{
-    const struct heap before = rank->heap;
-    char *block = heap_alloc(&rank->heap, HEAP_ALIGNMENT + bytes, HEAP_ALIGNMENT);
-    if (!block)
-        crash_now(SIGABRT, "its heap is full");
-    return (char *)heap_zero(&before, block, HEAP_ALIGNMENT + bytes) + HEAP_ALIGNMENT;
-}
-
-void rank_take_back(struct rank *rank, void *lent)
-{
-    char *block = (char *)lent - HEAP_ALIGNMENT;
-    if (heap_size(&rank->heap, block))
-        heap_free(&rank->heap, block);
 }
 
 void rank_warn(const struct rank *rank, const char *topic, const char *format, ...)

@@ -33,6 +33,7 @@ struct rank {
     uintptr_t bindings, bindings_bytes; /* Fortran's, in its executable */
     const struct wait *wait;            /* NULL unless blocked */
     int64_t memory_bytes;               /* taken from its PE */
+    int64_t spare_bytes;                /* of those: freed, and kept for now (rank_memory.h) */
     int64_t peak_memory_bytes;
     size_t refused_bytes; /* of its latest allocation that failed, or 0 */
 
@@ -109,27 +110,6 @@ G_GNUC_PRINTF(3, 4) void world_fail(struct world *world, int status, const char 
 
 /* Before world_fail: the failure is that of this rank's call from that place. */
 void world_blame(const struct rank *rank, const void *call_site);
-
-/* Against its PE's account. What is still held goes back when the world is destroyed. */
-bool rank_memory_take(struct rank *rank, int64_t bytes);
-void rank_memory_give(struct rank *rank, int64_t bytes);
-
-/* Moves a paused rank, with its endpoint and its memory, which the new PE takes even if it has too little. */
-void rank_move(struct rank *rank, struct pe *pe);
-
-/* Memory from the rank's own heap, which the program may free; NULL beyond its PE's memory. `alignment` is a
- * power of two. rank_free returns false, and does nothing, unless it is given a sound block. */
-void *rank_alloc(struct rank *rank, size_t bytes, size_t alignment);
-bool rank_free(struct rank *rank, void *pointer);
-
-/* Changes the size of a sound block where it is, or fails and changes nothing. */
-bool rank_resize(struct rank *rank, void *pointer, size_t bytes);
-
-/* Zeroed memory in the running rank's heap, for what the emulator hands the program and goes on owning, such
- * as a FILE. It does not count against the PE, and the program cannot free it. Ends the rank if there is
- * none. */
-void *rank_lend(struct rank *rank, size_t bytes);
-void rank_take_back(struct rank *rank, void *lent);
 
 /* Tells the user, unless the application has been warned on that topic, which is a constant. */
 G_GNUC_PRINTF(3, 4) void rank_warn(const struct rank *rank, const char *topic, const char *format, ...);

@@ -26,13 +26,13 @@ struct task {
     bool counted;          /* its program counts blocks, so it was not built with --no-count */
     bool is_interrupted;   /* it is in `interrupt` */
     bool has_lost_count;   /* the program wrote over its counter */
-    /* For host_memory.c, whose timer sets the last two. */
-    volatile bool is_filling_memory; /* it is in memset or the like, which may be cut short */
-    volatile bool is_over_host_memory, needs_attention;
-    int signal;          /* what ended it, or 0 */
-    time_ns owed_ns;     /* while it runs */
-    time_ns paid_ns;     /* all that it owed before that */
-    time_ns computed_ns; /* the part of all that it has owed which was the program's own */
+    volatile bool needs_attention;     /* at its next call */
+    volatile bool is_filling_memory;   /* it is in memset or the like, which host_memory.c may cut short */
+    volatile bool is_over_host_memory; /* set by the timer there */
+    int signal;                        /* what ended it, or 0 */
+    time_ns owed_ns;                   /* while it runs */
+    time_ns paid_ns;                   /* all that it owed before that */
+    time_ns computed_ns;               /* the part of all that it has owed which was the program's own */
 
     struct meters *meters;
     int32_t sharers;     /* the tasks that divide its PE's memory bandwidth, itself among them */
@@ -108,6 +108,9 @@ void task_pace(struct task *task);
 
 /* Yields until task_wake, and until the clock has caught up. */
 void task_block(struct task *task);
+
+/* In a stretch, before it touches anything but its own memory. Returns on the main thread. */
+void task_end_stretch(void);
 
 void task_set_slice(struct task *task, time_ns slice_ns);
 

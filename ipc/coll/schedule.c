@@ -1,6 +1,7 @@
 #include "ipc/coll/schedule.h"
 
 #include "ipc/mpi/ft/survival.h"
+#include "ipc/rank_memory.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* Starting and ending MPI, and what it says about itself and the machine. */
 #include "ipc/check/check.h"
 #include "ipc/mpi/transfer.h"
+#include "ipc/rank_memory.h"
 #include "pe/cost/meter.h"
 
 static int start(struct mpi_rank *mpi, int thread_level)

@@ -1,6 +1,7 @@
 /* The attributes and names of communicators, datatypes and windows. */
 #include "ipc/mpi/comm.h"
 #include "ipc/mpi/datatype.h"
+#include "ipc/rank_memory.h"
 
 #include <string.h>
 

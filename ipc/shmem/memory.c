@@ -1,5 +1,6 @@
 /* The calls on the symmetric heap. Each is one collective change: a block goes, or comes, or both. It fails
  * on all ranks if any one's PE lacks the memory. */
+#include "ipc/rank_memory.h"
 #include "ipc/shmem/collectives.h"
 #include "ipc/shmem/heap.h"
 

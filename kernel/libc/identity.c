@@ -59,7 +59,7 @@ LIBC(long, get_phys_pages, (void))
 
 LIBC(long, get_avphys_pages, (void))
 {
-    return MAX(0, pe_memory_free(current_task->pe)) / PAGE_BYTES;
+    return (MAX(0, pe_memory_free(current_task->pe)) + current_rank()->spare_bytes) / PAGE_BYTES;
 }
 
 LIBC(int, getdtablesize, (void))

@@ -129,7 +129,8 @@ LIBC_ALIAS(malloc_trim, mallopt);
 LIBC(struct mallinfo2, mallinfo2, (void))
 {
     const struct rank *rank = current_rank();
-    size_t arena = (size_t)(rank->heap.top - rank->heap.start), used = MIN(arena, (size_t)rank->memory_bytes);
+    size_t arena = (size_t)(rank->heap.top - rank->heap.start);
+    size_t used = MIN(arena, (size_t)rank_memory_in_use(rank));
     return (struct mallinfo2){.arena = arena, .uordblks = used, .fordblks = arena - used};
 }
 

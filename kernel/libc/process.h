@@ -6,6 +6,7 @@
  * reachable from its process. */
 #pragma once
 
+#include "ipc/rank_memory.h"
 #include "kernel/proc/program_app.h"
 
 #include <errno.h>

@@ -1,5 +1,6 @@
 /* Data representations: how the values of each datatype are written in a file. */
 #include "ipc/mpi/recipe.h"
+#include "ipc/rank_memory.h"
 #include "kernel/mpiio/file.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "kernel/proc/family.h"
 
+#include "ipc/rank_memory.h"
 #include "kernel/libc/pipes.h"
 #include "kernel/libc/terminal.h"
 #include "kernel/proc/address_space.h"

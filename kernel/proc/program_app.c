@@ -1,6 +1,7 @@
 #include "kernel/proc/program_app.h"
 
 #include "ipc/check/check.h"
+#include "ipc/rank_memory.h"
 #include "ipc/trees.h"
 #include "ipc/watch/profile.h"
 #include "kernel/libc/variables.h"

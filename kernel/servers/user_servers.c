@@ -1,5 +1,6 @@
 #include "kernel/servers/user_servers.h"
 
+#include "ipc/rank_memory.h"
 #include "kernel/libc/variables.h"
 #include "kernel/proc/context.h"
 #include "kernel/proc/diagnosis.h"

@@ -134,7 +134,7 @@ static struct gate_entry bind(const char *name)
 }
 
 /* Whether it touches nothing but its arguments and the caller's own process, and tells nothing of the thread.
- */
+ * The allocators end a stretch themselves when they need more. */
 static bool is_private(const char *name)
 {
     if (g_str_has_prefix(name, "_ZGV") || (in_host(LIBM_SO, name) && !in_host(LIBC_SO, name)))
@@ -142,7 +142,8 @@ static bool is_private(const char *name)
     return name_is_among(name,
                          "t3e_slice_end_at memcpy memmove mempcpy memset memcmp bcmp memchr strlen strcmp "
                          "strncmp strcpy strncpy strchr abs labs frexp ldexp modf scalbn copysign "
-                         "rand random rand_r drand48 erand48 lrand48");
+                         "rand random rand_r drand48 erand48 lrand48 "
+                         "malloc calloc realloc free memalign aligned_alloc posix_memalign");
 }
 
 static bool is_variadic(const char *name)

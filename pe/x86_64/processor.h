@@ -18,9 +18,6 @@ void thread_data_offset(void);  /* the function of a TLS descriptor */
 void t3e_price_block(void), hook_library_call(void), hook_gate_call(void);
 void hooks_open(void *slice_end_stub);
 
-/* Called by gate.S, for the running task. Returns on the main thread. */
-void task_end_stretch(void);
-
 /* Called by gate.S, when a function of the program's returns to an upcall that is not the innermost. */
 G_NORETURN void gate_report_lost_upcall(void);
 

@@ -12,7 +12,7 @@ alike() {
 test_threads_change_no_result() {
     local kind
     compile process/stretches
-    for kind in plain peek late collective window put timer; do
+    for kind in plain peek late collective window put timer heap; do
         alike "mpprun -n 4 ./stretches $kind"
         says out '"state":"exited"' '3 saw'
     done
@@ -23,6 +23,21 @@ test_stretches_take_the_time_of_their_slices() {
     compile process/stretches
     t3e -q mpprun -n 4 ./stretches plain >unwatched
     t3e -q --trace /dev/null mpprun -n 4 ./stretches plain | diff unwatched -
+}
+
+test_memory_runs_out_in_a_stretch_as_it_does_outside() {
+    local run=(-q -m t3e:4 --set pe.memory=1M --set pe.cores=2 -c 'mpprun -n 2 ./stretches heap &
+        mpprun -n 4 --ppn 2 ./stretches heap & run 15ms; fault memory 0 20ms; wait')
+    compile process/stretches
+    t3e --threads 2 "${run[@]}" >unwatched
+    t3e --trace /dev/null "${run[@]}" | diff unwatched -
+    [ "$(grep -c 'saw 0x1' unwatched)" = 6 ]
+}
+
+test_freed_memory_goes_back_to_the_pe_at_the_next_call() {
+    compile process/stretches
+    exits 0 t3e --set pe.cores=2 mpprun -n 2 --ppn 2 ./stretches share
+    says out '0 saw 0x1p+0' '1 saw 0x1p+0'
 }
 
 test_an_alarm_interrupts_computing_within_a_slice() {

@@ -4,6 +4,7 @@
 #include "ipc/check/check.h"
 #include "ipc/coll/algorithms.h"
 #include "ipc/mpi/collectives.h"
+#include "ipc/rank_memory.h"
 
 #include <string.h>
 

@@ -5,6 +5,7 @@
 #include <mpi.h>
 #include <shmem.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,6 +131,42 @@ static double timer(void)
     return (double)turns_until_set(box);
 }
 
+/* Blocks of many sizes come and go, up to more than a PE of 1 MB has. Returns how many were refused. */
+static double heap(void)
+{
+    enum { BLOCKS = 8, UNIT = 4096 };
+    char *blocks[BLOCKS] = {0};
+    long refused = 0;
+    for (int i = 0; i < 2000; i++) {
+        char **block = &blocks[rand() % BLOCKS];
+        size_t bytes = UNIT * (size_t)(1 + rand() % 56);
+        if (i % 2)
+            free(*block);
+        char *grown = i % 2 ? (*block = calloc(bytes, 1)) : realloc(*block, bytes);
+        *block = grown ? grown : *block;
+        refused += !grown;
+        compute(TURNS / 400);
+    }
+    for (int i = 0; i < BLOCKS; i++)
+        free(blocks[i]);
+    return (double)refused;
+}
+
+/* Two ranks of one PE take turns at most of its memory. Returns 1 if this one got it. */
+static double share(void)
+{
+    enum { MOST_OF_A_PE = 100 << 20 };
+    bool got = false;
+    for (int turn = 0; turn < size; turn++) {
+        void *volatile block = turn == rank ? malloc(MOST_OF_A_PE) : NULL;
+        got |= block != NULL;
+        compute(TURNS);
+        free(block);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    return got;
+}
+
 static double crash(void)
 {
     compute(TURNS * (rank == 2 ? 1L : 10L));
@@ -146,9 +183,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         double (*run)(void);
-    } kinds[] = {{"plain", plain},           {"peek", peek},     {"late", late},
-                 {"collective", collective}, {"window", window}, {"put", put},
-                 {"timer", timer},           {"crash", crash},   {"forever", forever}};
+    } kinds[] = {{"plain", plain},     {"peek", peek}, {"late", late},   {"collective", collective},
+                 {"window", window},   {"put", put},   {"timer", timer}, {"crash", crash},
+                 {"forever", forever}, {"heap", heap}, {"share", share}};
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
