@@ -120,9 +120,14 @@ static inline int32_t port_extra_cycles(const struct topology *topology, node_id
     return topology->port_extra_cycles && node < topology->own_nodes ? topology->port_extra_cycles[node] : 0;
 }
 
+static inline const int32_t *grid_coordinates(const struct topology *topology, router_id router)
+{
+    return &topology->coordinates[(size_t)router * topology->dimensions];
+}
+
 static inline int32_t grid_coordinate(const struct topology *topology, router_id router, int dimension)
 {
-    return topology->coordinates[router * topology->dimensions + dimension];
+    return grid_coordinates(topology, router)[dimension];
 }
 
 static inline link_id grid_link(const struct topology *topology, router_id router, int dimension,

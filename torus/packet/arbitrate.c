@@ -287,7 +287,7 @@ static inline void grant(struct fabric *fabric, const struct bid *bid, int64_t n
     struct packet *packet = channel_pop(fabric, bid->channel, start, in->free_at + (kind != PORT_INJECTION));
     int lane = pick_lane(fabric, port, bid->output, packet);
     packet->ready = start + (kind == PORT_INJECTION ? INJECTION_CYCLES : fabric->design.hop_cycles) +
-                    extra_cycles(fabric, bid->output);
+                    port->output.extra_cycles;
     if (kind == PORT_LINK)
         cross_link(fabric, packet, bid->output, lane);
     else if (kind == PORT_EJECTION)

@@ -15,13 +15,11 @@ static void *new_table(struct fabric *fabric, size_t count, size_t size)
     return block + -(uintptr_t)block % CACHE_LINE_BYTES;
 }
 
-static void set_port(struct fabric *fabric, port_id id, int32_t upstream, router_id router)
+static void set_port(struct fabric *fabric, port_id id, int32_t upstream, router_id router,
+                     int32_t extra_cycles)
 {
-    fabric->ports[id] = (struct port){.output.best = UINT64_MAX,
-                                      .input.best = UINT64_MAX,
-                                      .room = UINT64_MAX,
-                                      .router = router,
-                                      .seat = id};
+    struct gate gate = {.best = UINT64_MAX, .extra_cycles = (int16_t)extra_cycles};
+    fabric->ports[id] = (struct port){gate, gate, .room = UINT64_MAX, .router = router, .seat = id};
     fabric->upstream[id] = upstream;
 }
 
@@ -31,18 +29,21 @@ static void wire_ports(struct fabric *fabric)
     int32_t injections = fabric->first_ejection - fabric->first_injection;
     for (link_id link = 0; link < topology->link_count; link++) {
         const struct link *wire = &topology->links[link];
-        set_port(fabric, link, wire->from, wire->to);
+        set_port(fabric, link, wire->from, wire->to, link_extra_cycles(topology, link));
         if (topology->dimensions)
             fabric->ports[link].seat = wire->back - topology->first_link[wire->to];
     }
     for (int32_t i = 0; i < injections; i++) {
-        router_id router = topology->entry_of[i / fabric->design.local_inputs];
-        set_port(fabric, fabric->first_injection + i, topology->router_count + i, router);
-        set_port(fabric, fabric->first_source + i, -1, -1);
+        node_id node = i / fabric->design.local_inputs;
+        set_port(fabric, fabric->first_injection + i, topology->router_count + i, topology->entry_of[node],
+                 port_extra_cycles(topology, node));
+        set_port(fabric, fabric->first_source + i, -1, -1, 0);
     }
-    for (int32_t i = 0; i < fabric->first_source - fabric->first_ejection; i++)
-        set_port(fabric, fabric->first_ejection + i, topology->router_of[i / fabric->design.local_outputs],
-                 -1);
+    for (int32_t i = 0; i < fabric->first_source - fabric->first_ejection; i++) {
+        node_id node = i / fabric->design.local_outputs;
+        set_port(fabric, fabric->first_ejection + i, topology->router_of[node], -1,
+                 port_extra_cycles(topology, node));
+    }
     fabric->parked = g_new(channel_id, topology->router_count + injections);
     for (int32_t i = 0; i < topology->router_count + injections; i++)
         fabric->parked[i] = -1;
@@ -65,7 +66,6 @@ struct fabric *fabric_new(struct routing *routing, const struct router_design *d
     *fabric = (struct fabric){.routing = routing,
                               .topology = topology,
                               .is_bus = topology->is_bus,
-                              .has_long_cables = topology->port_extra_cycles,
                               .random = random_stream(routing->random.state, "router"),
                               .client = client,
                               .design = *design,

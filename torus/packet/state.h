@@ -51,6 +51,8 @@ struct gate {
     port_id turn;
     uint8_t channel_turn;
     bool awaited; /* an output, by a parked channel */
+    int16_t
+        extra_cycles; /* that a long wire adds: at an output to the way there, at an input to its credits */
 };
 
 struct port {
@@ -99,9 +101,8 @@ struct fabric {
     struct routing *routing;
     const struct topology *topology;
     bool is_bus;
-    bool has_long_cables; /* between nodes and their routers */
-    bool is_large;        /* for the host's caches */
-    link_id *productive;  /* room for the links of any router */
+    bool is_large;       /* for the host's caches */
+    link_id *productive; /* room for the links of any router */
     struct random random;
     struct fabric_client *client;
     struct router_design design;
@@ -200,19 +201,6 @@ static inline void channel_push(struct fabric *fabric, channel_id id, struct pac
     channel_wake(fabric, id, channel->ready);
 }
 
-/* What a long wire adds to the way into a port, and to the credits that go back. */
-static inline int32_t extra_cycles(const struct fabric *fabric, port_id port)
-{
-    if (port < fabric->first_injection)
-        return link_extra_cycles(fabric->topology, port);
-    if (G_LIKELY(!fabric->has_long_cables))
-        return 0;
-    return port_extra_cycles(fabric->topology,
-                             port < fabric->first_ejection
-                                 ? (port - fabric->first_injection) / fabric->design.local_inputs
-                                 : (port - fabric->first_ejection) / fabric->design.local_outputs);
-}
-
 /* The head leaves at `cycle`, and the next may follow from `then`. */
 static inline struct packet *channel_pop(struct fabric *fabric, channel_id id, int64_t cycle, int64_t then)
 {
@@ -228,7 +216,8 @@ static inline struct packet *channel_pop(struct fabric *fabric, channel_id id, i
         channel->used--;
         return packet;
     }
-    int64_t credited = cycle + fabric->design.credit_cycles + extra_cycles(fabric, port_of(fabric, id));
+    int64_t credited =
+        cycle + fabric->design.credit_cycles + fabric->ports[port_of(fabric, id)].input.extra_cycles;
     wheel_add(fabric, &fabric->credits[credited & (WHEEL_SLOTS - 1)], id);
     return packet;
 }

@@ -19,19 +19,18 @@ static struct hop next(const struct routing *routing, router_id at, struct route
 {
     const struct topology *topology = routing->topology;
     router_id to = grid_router(topology, route.destination);
+    if (at == to)
+        return (struct hop){.link = NO_LINK};
+    const int32_t *here = grid_coordinates(topology, at), *there = grid_coordinates(topology, to);
+    /* The lowest dimension that differs, found with no branch for the host to mispredict. */
+    int d = topology->dimensions - 1;
+    for (int lower = d - 1; lower >= 0; lower--)
+        d = here[lower] != there[lower] ? lower : d;
     uint32_t state = route.state;
-    for (int d = 0; d < topology->dimensions; d++) {
-        int32_t here = grid_coordinate(topology, at, d), there = grid_coordinate(topology, to, d);
-        if (here == there)
-            continue;
-        if (state >> ENTERED_SHIFT != (uint32_t)d + 1)
-            state = state % HIGH_CHANNEL | (here > there ? HIGH_CHANNEL : 0) | (d + 1) << ENTERED_SHIFT;
-        uint8_t channels = !topology->wraps       ? ESCAPE_0 | ESCAPE_1
-                           : state & HIGH_CHANNEL ? ESCAPE_1
-                                                  : ESCAPE_0;
-        return (struct hop){grid_link(topology, at, d, state >> d & 1), channels, .state = state};
-    }
-    return (struct hop){.link = NO_LINK};
+    if (topology->wraps && state >> ENTERED_SHIFT != (uint32_t)d + 1)
+        state = state % HIGH_CHANNEL | (here[d] > there[d] ? HIGH_CHANNEL : 0) | (d + 1) << ENTERED_SHIFT;
+    uint8_t channels = !topology->wraps ? ESCAPE_0 | ESCAPE_1 : state & HIGH_CHANNEL ? ESCAPE_1 : ESCAPE_0;
+    return (struct hop){grid_link(topology, at, d, state >> d & 1), channels, .state = state};
 }
 
 static bool line_is_live(const struct topology *topology, router_id *at, int32_t goal, int d, bool negative)

@@ -19,9 +19,7 @@ static inline router_id grid_router(const struct topology *topology, node_id nod
 static inline struct walker walker_start(const struct topology *topology, router_id at, router_id goal,
                                          link_id *links)
 {
-    size_t dimensions = topology->dimensions;
-    return (struct walker){topology->coordinates + at * dimensions, topology->coordinates + goal * dimensions,
-                           at, links};
+    return (struct walker){grid_coordinates(topology, at), grid_coordinates(topology, goal), at, links};
 }
 
 /* Goes to the goal's coordinate in one dimension. */
