@@ -46,7 +46,8 @@ static bool read_file(const char *path, int32_t most_each, struct app *request, 
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
         return fail(error, "--map: '%s' is not block, cyclic, random or box:XxYxZ, nor a file", path);
     AUTO_TEXT text = {0};
-    if (!text_read(&text, path, MOST_MAP_BYTES, error))
+    if (!text_read(&text, path, (struct text_limit){MOST_MAP_BYTES, "a map has one line for each rank"},
+                   error))
         return false;
     g_autofree int32_t *ranks_on = g_new0(int32_t, MOST_NODES);
     struct rank_map *map = request->map;

@@ -1,7 +1,5 @@
 #include "torus/barrier.h"
 
-#include "torus/wire.h"
-
 #include <math.h>
 
 PARAM(kind, "network.barrier", PARAM_CHOICE, "hardware", "Whether barriers use the trees or messages",
@@ -109,7 +107,7 @@ static bool lay_out(struct barrier_tree *tree)
 void barrier_tree_init(struct barrier_tree *tree, struct network *network, const struct params *params,
                        int32_t size)
 {
-    struct wire wire = wire_read(params);
+    const struct wire wire = network->wire;
     bool hardware = params_is(params, "network.barrier", "hardware");
     bool own = params_is(params, "network.barrier_wires", "own");
     *tree = (struct barrier_tree){

@@ -1,7 +1,6 @@
 /* SHMEM's state, its costs, and the checked ways into a rank's own memory. */
 #include "ipc/shmem/heap.h"
 #include "pe/guarded.h"
-#include "torus/wire.h"
 
 #include <math.h>
 #include <string.h>
@@ -42,7 +41,7 @@ static void create(struct world *world)
                                 .poll_ns = params_integer(params, "shmem.poll_cost"),
                                 .slice_ns = params_integer(params, "shmem.slice"),
                                 .slice_most_ns = params_integer(params, "shmem.longest_slice"),
-                                .costs.send_byte_ns = wire_read(params).node_ns_per_byte};
+                                .costs.send_byte_ns = world->transport->network->wire.node_ns_per_byte};
     for (int32_t i = 0; i < world->size; i++) {
         struct shmem_rank *sh = world->ranks[i].shmem = &all->ranks[i];
         sh->rank = &world->ranks[i];

@@ -208,15 +208,17 @@ static bool count_visits(struct conf *conf, unsigned hosts, GError **error)
 }
 
 /* With a feature of NULL, all of them. */
-static void gather_by_feature(struct conf *conf, const char *feature, struct ranges *pes)
+static bool gather_by_feature(struct conf *conf, const char *feature, struct ranges *pes, GError **error)
 {
-    conf->visits += conf->ordered->len;
+    if (!count_visits(conf, conf->ordered->len, error))
+        return false;
     for (unsigned i = 0; i < conf->ordered->len; i++) {
         const struct host *host = conf->ordered->pdata[i];
         g_auto(GStrv) features = g_strsplit(host->features ? host->features : "", ",", -1);
         if (!feature || g_strv_contains((const char *const *)features, feature))
             ranges_add(pes, host->pes);
     }
+    return true;
 }
 
 static bool gather_hosts(struct conf *conf, const char *list, bool allows_sets, struct ranges *pes,
@@ -231,17 +233,19 @@ static bool gather_hosts(struct conf *conf, const char *list, bool allows_sets, 
         if (!count_visits(conf, 1, error))
             return false;
         const struct host *host = g_hash_table_lookup(conf->hosts, names->pdata[i]);
-        const struct conf_line *set = allows_sets && !host ? find_node_set(conf, names->pdata[i]) : NULL;
-        if (host)
+        if (host) {
             ranges_add(pes, host->pes);
-        else if (is(names->pdata[i], "ALL"))
-            gather_by_feature(conf, NULL, pes);
-        else if (!set)
+            continue;
+        }
+        bool is_all = is(names->pdata[i], "ALL");
+        const struct conf_line *set = allows_sets && !is_all ? find_node_set(conf, names->pdata[i]) : NULL;
+        if (!is_all && !set)
             return fail(error, "no NodeName line defines %s", (char *)names->pdata[i]);
-        else if (!gather_hosts(conf, own_value(set, "Nodes"), false, pes, error))
+        if (set && !gather_hosts(conf, own_value(set, "Nodes"), false, pes, error))
             return false;
-        if (set && own_value(set, "Feature"))
-            gather_by_feature(conf, own_value(set, "Feature"), pes);
+        const char *feature = set ? own_value(set, "Feature") : NULL;
+        if ((is_all || feature) && !gather_by_feature(conf, feature, pes, error))
+            return false;
     }
     return true;
 }

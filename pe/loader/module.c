@@ -57,11 +57,12 @@ const ElfW(Phdr) * module_segment(const struct module *module, unsigned type)
 static bool copy_file(struct module *module, const char *otherwise, GError **error)
 {
     const char *path = module->path;
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "cannot run %s: %s", path,
-                    g_file_test(path, G_FILE_TEST_EXISTS) ? "it is not a file" : "there is no such file");
     struct stat status;
-    if (stat(path, &status) == 0 && status.st_size > LARGEST_FILE)
+    if (stat(path, &status) != 0)
+        return fail(error, "cannot run %s: there is no such file", path);
+    if (!S_ISREG(status.st_mode))
+        return fail(error, "cannot run %s: it is not a file", path);
+    if (status.st_size > LARGEST_FILE)
         return fail(error, "cannot run %s: its file is larger than %s", path, size_text(LARGEST_FILE).text);
     input_note(path);
     g_autofree char *contents = NULL;

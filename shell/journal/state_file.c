@@ -6,6 +6,7 @@
 #include "shell/output.h"
 #include "shell/paths.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -193,9 +194,12 @@ json_t *state_file_read(const char *path, GError **error)
         (void)fail(error, "%s is not a file that 'save' wrote", path);
         return NULL;
     }
+    errno = 0; /* Jansson takes a lack of memory for a mistake in the file */
     json_t *state = json_load_file(path, 0, &why);
     if (!state && json_error_code(&why) == json_error_cannot_open_file)
         (void)fail(error, "%s", why.text);
+    else if (!state && errno == ENOMEM)
+        (void)fail(error, "the host has no memory to read %s", path);
     else if (!state)
         (void)fail(error, "%s:%d: this is not a whole file that 'save' wrote: %s", path, why.line, why.text);
     else if (!g_str_equal(get_text(state, "format"), format))

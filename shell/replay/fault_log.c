@@ -147,7 +147,7 @@ bool fault_log_read(struct fault_log *log, const char *path, const char *system,
 {
     *log = (struct fault_log){g_array_new(false, false, sizeof(struct fault))};
     AUTO_TEXT text = {0};
-    if (!text_read(&text, path, MOST_LOG_BYTES, error))
+    if (!text_read(&text, path, LOG_LIMIT, error))
         return false;
     AUTO_TABLE table;
     table_open(&table, &text, names, NULL);

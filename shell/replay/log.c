@@ -28,7 +28,7 @@ bool job_log_read(struct job_log *log, const char *path, const char *columns, GE
                             .columns = g_array_new(false, false, sizeof(struct log_column)),
                             .ids = g_string_chunk_new(1 << 16)};
     AUTO_TEXT text = {0};
-    if (!text_read(&text, path, MOST_LOG_BYTES, error))
+    if (!text_read(&text, path, LOG_LIMIT, error))
         return false;
     log->path = g_strdup(text.path);
     unsigned expected = MIN(text.length / SHORT_RECORD_BYTES, MOST_JOBS);

@@ -23,10 +23,9 @@ static int32_t line_of_nul(const struct text *text)
 
 static bool check_length(const struct text *text, size_t length, GError **error)
 {
-    return length <= text->most_bytes ||
-           fail(error, "%s holds more than %s of text, which is the limit%s", text->path,
-                size_text((int64_t)text->most_bytes).text,
-                text->most_bytes == MOST_LOG_BYTES ? "; replay a part of it" : "");
+    return length <= text->limit.bytes ||
+           fail(error, "%s holds more than %s of text, which is the limit; %s", text->path,
+                size_text((int64_t)text->limit.bytes).text, text->limit.cure);
 }
 
 static bool check_piece(const struct text *text, size_t count, size_t *line_start, GError **error)
@@ -49,7 +48,7 @@ static bool check_piece(const struct text *text, size_t count, size_t *line_star
 
 static bool grow(struct text *text, size_t *capacity, GError **error)
 {
-    *capacity = MIN(MAX(2 * *capacity, FIRST_BYTES), text->most_bytes) + PIECE_BYTES + 1;
+    *capacity = MIN(MAX(2 * *capacity, FIRST_BYTES), text->limit.bytes) + PIECE_BYTES + 1;
     char *larger = g_try_realloc(text->bytes, *capacity);
     if (!larger)
         return fail(error, "the host has no memory for more than %s of %s",
@@ -144,10 +143,10 @@ static bool read_all(struct text *text, FILE *file, GError **error)
     return whole;
 }
 
-bool text_read(struct text *text, const char *path, size_t most_bytes, GError **error)
+bool text_read(struct text *text, const char *path, struct text_limit limit, GError **error)
 {
     bool piped = g_str_equal(path, "-");
-    *text = (struct text){piped ? "standard input" : path, .most_bytes = most_bytes};
+    *text = (struct text){piped ? "standard input" : path, .limit = limit};
     if (piped && isatty(STDIN_FILENO))
         return fail(error,
                     "- is standard input, which is the terminal; pipe a log into t3e, or name its file");

@@ -5,14 +5,21 @@
 
 enum { MOST_LOG_BYTES = 1 << 30, MOST_LINE_BYTES = 1 << 20 };
 
+struct text_limit {
+    size_t bytes;
+    const char *cure; /* for a longer file */
+};
+#define LOG_LIMIT ((struct text_limit){MOST_LOG_BYTES, "replay a part of it"})
+
 struct text {
     const char *path; /* for messages */
     char *bytes;      /* ended by its only NUL */
-    size_t length, most_bytes;
+    size_t length;
+    struct text_limit limit;
 };
 
 /* Plain or gzipped, and without its byte-order mark; "-" is standard input. */
-bool text_read(struct text *text, const char *path, size_t most_bytes, GError **error);
+bool text_read(struct text *text, const char *path, struct text_limit limit, GError **error);
 void text_clear(struct text *text);
 #define AUTO_TEXT __attribute__((cleanup(text_clear))) struct text
 

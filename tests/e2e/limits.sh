@@ -58,11 +58,15 @@ test_other_files_past_their_limits() {
     refuses_within 256 "more than 1G" replay huge
     refuses_within 256 "not a file that 'save' wrote" load huge
     refuses_within 256 "256K" -m ./huge pools
+    { printf '[workload]\n' && head -c 2M < <(yes '# and so on'); } >long.ini
+    refuses_within 256 "larger than the 1M" replay long.ini
 }
 
-test_a_log_beyond_the_hosts_memory() {
+test_files_beyond_the_hosts_memory() {
     ! grep -q __asan_init "$BUILD/bin/t3e" || skip "ASan needs the addresses"
     refuses_within 256 "no memory for more than" replay <(yes '1 0 -1 60 4 -1 -1 4 60 -1 1 1 1 1 1 1 -1 -1')
+    { echo '{"commands": [' && head -n 4000000 < <(yes '{},') && echo '{}]}'; } >saved
+    refuses_within 256 "no memory to read" load saved
 }
 
 slow_too_many_records() {
