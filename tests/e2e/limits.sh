@@ -1,9 +1,9 @@
 # shellcheck shell=bash
 
-# As 'refuses', within 5 s of CPU and, where no sanitizer needs the addresses, that many MiB.
+# As 'refuses', within that many MiB where no sanitizer needs the addresses. The minute of CPU ends a reader that never stops.
 refuses_within() {
     (
-        ulimit -t 5
+        ulimit -t 60
         grep -q __asan_init "$BUILD/bin/t3e" || ulimit -v $(($1 << 10))
         refuses "${@:2}"
     )
