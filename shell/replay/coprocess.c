@@ -43,8 +43,8 @@ bool coprocess_start(struct coprocess *process, const char *path, time_ns patien
     return true;
 }
 
-/* Returns its wait status. Its output stays open while it lives: a write to a closed socket brings a signal or
- * an error, by the instant at which it comes, and the program would then complain on some runs only. */
+/* Returns its wait status. Its output stays open while it lives: a write to a closed socket brings a signal
+ * or an error, by the instant at which it comes, and the program would then complain on some runs only. */
 static int reap(struct coprocess *process)
 {
     int status = 0;
