@@ -51,8 +51,8 @@ struct gate {
     port_id turn;
     uint8_t channel_turn;
     bool awaited; /* an output, by a parked channel */
-    int16_t
-        extra_cycles; /* that a long wire adds: at an output to the way there, at an input to its credits */
+    /* What a long wire adds: at an output to the way there, at an input to its credits. */
+    int16_t extra_cycles;
 };
 
 struct port {
