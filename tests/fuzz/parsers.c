@@ -159,8 +159,9 @@ static void state(const struct input *input)
 /* The input is the answers of a policy that is a program. */
 static void policy(const struct input *input)
 {
-    g_autofree char *script = g_strdup_printf("#!/bin/sh\ncat /proc/%d%s && exec yes no\n", getpid(),
-                                              input->path + strlen("/proc/self"));
+    g_autofree char *script =
+        g_strdup_printf("#!/bin/sh\ncat /proc/%d%s\nwhile read -r _; do echo no; done\n", getpid(),
+                        input->path + strlen("/proc/self"));
     const char *log =
         "1 0 -1 60 8 -1 -1 8 60 -1 1 1 1 1 1 1 -1 -1\n2 0 -1 60 4 -1 -1 4 60 -1 1 1 1 1 1 1 -1 -1\n"
         "3 9 -1 60 2 -1 -1 2 60 -1 1 2 1 1 1 1 -1 -1\n";
